@@ -1,0 +1,1 @@
+//! Throughput benchmarks of every stage of bodyshop.

@@ -1,0 +1,17 @@
+//! Exit statuses, which outside scripts rely on.
+
+use std::process::ExitCode;
+
+use bodyshop_robots::RobotError;
+
+/// Input or usage that the user can correct.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadInput(pub String);
+
+/// Prints the error and gives its status: 2 for bad input, 1 for anything else.
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    eprintln!("error: {error:#}");
+    let bad_input = error.chain().any(|cause| cause.is::<BadInput>() || cause.is::<RobotError>());
+    ExitCode::from(if bad_input { 2 } else { 1 })
+}

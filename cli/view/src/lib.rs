@@ -1,0 +1,1 @@
+//! Reports, plots and the live explorer of bodyshop.

@@ -1,0 +1,1 @@
+//! Simulates thousands of different legged robots at once on any GPU.

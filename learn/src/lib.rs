@@ -1,0 +1,1 @@
+//! URMA networks and PPO for many robots at once.

@@ -1,0 +1,94 @@
+//! A robot as its file gives it, whatever the format: nothing merged, repaired or guessed.
+//!
+//! A value that the file leaves out is `None`. Every link's frame has its joint at the origin, as in URDF.
+
+use glam::DVec3;
+
+use crate::{Geometry, Inertial, Pose};
+
+/// The links of one robot.
+#[derive(Debug, Clone, Default)]
+pub struct LinkTree {
+    /// The robot's name in the file.
+    pub name: String,
+    /// Depth-first, siblings in the file's order. The first is the floating root.
+    pub links: Vec<Link>,
+    /// Foot friction, where the file states it.
+    pub ground_friction: Option<f64>,
+    /// The root's pose in the world in the file's own stance, where it has one.
+    pub world_from_root: Option<Pose>,
+    /// Where the file puts its IMU, in the root's frame.
+    pub imu_position_m: Option<DVec3>,
+    /// What the reader skipped or had to interpret.
+    pub notes: Vec<String>,
+}
+
+/// One link and the joint that attaches it.
+#[derive(Debug, Clone, Default)]
+pub struct Link {
+    /// The name in the file.
+    pub name: String,
+    /// An earlier link; `None` for the root.
+    pub parent: Option<usize>,
+    /// The link's frame with its joint at zero.
+    pub parent_from_link: Pose,
+    /// `None` for the root and for a link fixed to its parent.
+    pub joint: Option<LinkJoint>,
+    /// Mass properties in the link's frame.
+    pub inertial: Option<Inertial>,
+    /// Collision solids.
+    pub collisions: Vec<Solid>,
+    /// Solids that are only drawn.
+    pub visuals: Vec<Solid>,
+}
+
+/// A movable joint; the fields are those of [`crate::Joint`] and [`crate::Actuator`].
+#[derive(Debug, Clone, Default)]
+#[allow(missing_docs)]
+pub struct LinkJoint {
+    pub name: String,
+    /// A prismatic joint, which can only be locked.
+    pub slides: bool,
+    pub axis: DVec3,
+    pub range_rad: Option<[f64; 2]>,
+    pub damping_nms: Option<f64>,
+    pub armature_kgm2: Option<f64>,
+    pub stiffness_nm: Option<f64>,
+    pub friction_nm: Option<f64>,
+    pub nominal_rad: Option<f64>,
+    pub kp_nm: Option<f64>,
+    pub kd_nms: Option<f64>,
+    pub torque_limit_nm: Option<f64>,
+    pub speed_limit_radps: Option<f64>,
+    /// The joint that this one copies.
+    pub mimics: Option<String>,
+}
+
+/// A primitive or a mesh on a link.
+#[derive(Debug, Clone)]
+pub struct Solid {
+    /// The name in the file.
+    pub name: Option<String>,
+    /// Where it sits.
+    pub link_from_solid: Pose,
+    /// What it is.
+    pub form: Form,
+    /// Its colour.
+    pub rgba: Option<[f32; 4]>,
+    /// The file says that this solid touches the ground, so it is a foot and no guess is needed.
+    pub declared_foot: bool,
+}
+
+/// What a [`Solid`] is made of.
+#[derive(Debug, Clone)]
+pub enum Form {
+    /// A primitive.
+    Primitive(Geometry),
+    /// A mesh file.
+    Mesh {
+        /// The path or URL as written, with any mesh folder of the file put in front.
+        path: String,
+        /// Scale along each axis.
+        scale: DVec3,
+    },
+}

@@ -1,0 +1,1 @@
+//! The WGSL kernels of bodyshop, and the layouts they share with Rust.
