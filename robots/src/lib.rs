@@ -4,6 +4,7 @@
 //! guesses its way to a [`Robot`], which is all that the engine and the design space read.
 
 mod error;
+pub mod families;
 mod kinematics;
 mod pose;
 mod robot;
