@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use bodyshop_engine::EngineError;
 use bodyshop_robots::RobotError;
 
 /// Input or usage that the user can correct.
@@ -12,6 +13,10 @@ pub struct BadInput(pub String);
 /// Prints the error and gives its status: 2 for bad input, 1 for anything else.
 pub fn report(error: &anyhow::Error) -> ExitCode {
     eprintln!("error: {error:#}");
-    let bad_input = error.chain().any(|cause| cause.is::<BadInput>() || cause.is::<RobotError>());
+    let bad_input = error.chain().any(|cause| {
+        cause.is::<BadInput>()
+            || cause.is::<RobotError>()
+            || cause.downcast_ref().is_some_and(EngineError::is_bad_input)
+    });
     ExitCode::from(if bad_input { 2 } else { 1 })
 }

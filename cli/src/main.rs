@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod options;
 
 use std::process::ExitCode;
 
