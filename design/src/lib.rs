@@ -1,7 +1,22 @@
 //! The design space of a legged robot, the map Φ from a design to a robot, and the searches over it.
 
+mod constraints;
 mod descriptions;
+mod parameter;
+mod phi;
+mod redesign;
+mod search;
+mod space;
 mod traits;
 
+pub use bodyshop_record::{Episode, Estimate, Summary};
+pub use constraints::{Bound, ConstraintError, Constraints, Quantity, Space, name_matches};
 pub use descriptions::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
-pub use traits::{BoxError, Critic, Episode, Evaluator, Trial};
+pub use parameter::{Parameter, Parameters};
+pub use phi::{Batch, describe, realise, robots_of};
+pub use redesign::effort::{EPISODE_STEPS, Effort, Episodes, Refinement};
+pub use redesign::{Findings, Plan, improvements, redesign};
+pub use search::{Backend, ITERATIONS, Method, Objective, PAPER_PENALTY, Scorer, Search, Slope, Trajectory, search};
+pub use space::DesignSpace;
+pub use space::coordinates::{Coordinate, Part, design_dim};
+pub use traits::{BoxError, Critic, Evaluator, Trial};

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
-use serde::{Deserialize, Serialize};
 
-use crate::Descriptions;
+use crate::{Descriptions, Episode};
 
 /// An error from the model or the simulator behind a trait.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -50,23 +49,4 @@ pub struct Trial<'a> {
     pub steps: usize,
     /// Chooses the episodes.
     pub seed: u64,
-}
-
-/// What one episode scored. Errors, power and saturation are means over its steps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Episode {
-    /// The sum of rewards.
-    pub total_reward: f32,
-    /// Control steps until the fall or the time limit.
-    pub steps: u32,
-    /// Whether it ended in a fall.
-    pub fell: bool,
-    /// Absolute velocity error, averaged over the forward and sideways axes.
-    pub tracking_error_mps: f32,
-    /// What not moving would have scored under the same commands.
-    pub standing_error_mps: f32,
-    /// Positive mechanical power of all motors.
-    pub power_w: f32,
-    /// The share of joints at their torque limit.
-    pub saturation: f32,
 }

@@ -1,0 +1,71 @@
+//! Φ: turns designs into robots and into the descriptions that the networks read.
+//!
+//! Training, search and export all go through it. The zero design is the robot as its file gives it, and gradients
+//! are finite there. Every design has positive masses, possible inertias and ordered limits.
+
+mod apply;
+mod batch;
+mod changes;
+mod features;
+mod field;
+mod stance;
+
+use bodyshop_robots::Robot;
+use burn::tensor::{Device, Tensor};
+
+use self::apply::Column;
+pub use self::batch::Batch;
+use self::changes::Changes;
+use crate::{Constraints, Descriptions, DesignSpace};
+
+/// The redesigned robots and their descriptions. A design outside its space is projected onto it.
+pub fn realise(designs: &[(&DesignSpace, &[f32])], device: &Device) -> (Vec<Robot>, Descriptions) {
+    let (batch, changes) = changes_of(designs, device);
+    (batch.robots(&changes), batch.features(&changes))
+}
+
+/// The redesigned robots alone, worked out on the CPU.
+pub fn robots_of(designs: &[(&DesignSpace, &[f32])]) -> Vec<Robot> {
+    let of_chunk = |designs| {
+        let (batch, changes) = changes_of(designs, &Device::flex());
+        batch.robots(&changes)
+    };
+    designs.chunks(256).flat_map(of_chunk).collect()
+}
+
+/// The descriptions of robots as they are.
+pub fn describe(robots: &[&Robot], device: &Device) -> Descriptions {
+    let space =
+        |robot: &&Robot| DesignSpace::new(robot, &Constraints::paper()).expect("the paper's space refuses nothing");
+    let spaces: Vec<DesignSpace> = robots.iter().map(space).collect();
+    let zeros: Vec<Vec<f32>> = spaces.iter().map(|space| vec![0.0; space.dim()]).collect();
+    let batch = Batch::new(spaces.iter().collect(), device);
+    batch.describe(&batch.amounts(&zeros))
+}
+
+fn changes_of<'a>(designs: &[(&'a DesignSpace, &[f32])], device: &Device) -> (Batch<'a>, Changes) {
+    let (spaces, designs): (Vec<&DesignSpace>, Vec<&[f32]>) = designs.iter().copied().unzip();
+    let batch = Batch::new(spaces, device);
+    let changes = batch.changes(&batch.amounts(&designs));
+    (batch, changes)
+}
+
+impl Batch<'_> {
+    /// The descriptions of the designs, differentiable in [`amounts`](Self::amounts).
+    pub fn describe(&self, amounts: &Tensor<4>) -> Descriptions {
+        self.features(&self.changes(amounts))
+    }
+
+    fn robots(&self, changes: &Changes) -> Vec<Robot> {
+        let [bodies, feet] =
+            changes.stacked().map(|field| field.try_into_vec_as::<f32>().expect("the device returns Φ's changes"));
+        let count = self.spaces.len();
+        let robot = |(design, space): (usize, &&DesignSpace)| {
+            space.apply(
+                |body| Column(bodies[design * self.width + body..].iter().step_by(count * self.width)),
+                |foot| Column(feet[design * self.foot_width + foot..].iter().step_by(count * self.foot_width)),
+            )
+        };
+        self.spaces.iter().enumerate().map(robot).collect()
+    }
+}

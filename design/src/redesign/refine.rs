@@ -1,0 +1,142 @@
+//! Refines a design by rollouts, in the directions that the critic ranks highest.
+//!
+//! Each round perturbs every direction at once, with signs from the columns of a Hadamard matrix, and rolls each
+//! perturbation out beside its opposite on the same episodes. The columns are orthogonal, so every episode informs
+//! every slope and no direction adds noise to another; what the slopes leave unexplained measures the noise.
+
+use rand::RngExt;
+use rand::seq::index;
+use rand_pcg::Pcg64;
+
+use super::effort::Refinement;
+use crate::{DesignSpace, Episode, Parameter, Part};
+
+/// How much of its evidence a direction keeps from one round to the next.
+const MEMORY: f32 = 0.5;
+/// Differences are clipped at this many times their median size, so that one fall does not decide a round.
+const CLIP: f32 = 4.0;
+
+/// The coordinates that a direction moves, and by how much.
+type Direction = Vec<(usize, f32)>;
+
+/// The refinement of one design.
+pub(crate) struct Refiner<'a> {
+    space: &'a DesignSpace,
+    settings: Refinement,
+    directions: Vec<Direction>,
+    /// This round's Hadamard column and sign for each direction.
+    columns: Vec<(usize, f32)>,
+    /// The running slope of each direction, in standard errors.
+    evidence: Vec<f32>,
+    /// The start, then the design after each round.
+    pub course: Vec<Vec<f32>>,
+}
+
+/// The robot's own coordinates, then single coordinates by the size of the critic's gradient. What is left of the
+/// gradient makes one more direction for each parameter type.
+fn choose_directions(space: &DesignSpace, gradient: &[f32], count: usize) -> Vec<Direction> {
+    let coordinates = space.coordinates();
+    let weight = |index: usize| match coordinates[index].part {
+        Part::Robot => f32::INFINITY,
+        _ => gradient[index].abs() * space.multiplicity(index),
+    };
+    let mut ranked: Vec<usize> = space.independent().collect();
+    ranked.sort_by(|&left, &right| weight(right).total_cmp(&weight(left)));
+    let singles = if ranked.len() <= count { ranked.len() } else { count - (count / 4).min(12) };
+    let (single, others) = ranked.split_at(singles);
+
+    let of_type = |parameter: Parameter| -> Direction {
+        let members = others.iter().filter(|&&index| coordinates[index].parameter == parameter && weight(index) > 0.0);
+        members.map(|&index| (index, gradient[index])).collect()
+    };
+    let length = |direction: &Direction| direction.iter().map(|(_, slope)| slope.abs()).sum::<f32>();
+    let mut shared: Vec<Direction> = Parameter::all().map(of_type).filter(|direction| !direction.is_empty()).collect();
+    shared.sort_by(|left, right| length(right).total_cmp(&length(left)));
+
+    let mirrored_unit = |direction: Direction| {
+        let largest = direction.iter().map(|(_, slope)| slope.abs()).fold(0.0, f32::max);
+        let mut entries = Direction::new();
+        for (index, slope) in direction {
+            let (twin, sign) = coordinates[index].twin;
+            entries.push((index, slope / largest));
+            entries.extend((twin != index).then_some((twin, sign * slope / largest)));
+        }
+        entries
+    };
+    single.iter().map(|&index| vec![(index, 1.0)]).chain(shared).take(count).map(mirrored_unit).collect()
+}
+
+impl<'a> Refiner<'a> {
+    pub fn new(space: &'a DesignSpace, start: &[f32], gradient: &[f32], settings: Refinement) -> Self {
+        let directions = choose_directions(space, gradient, settings.directions.min(settings.pairs / 2));
+        Self {
+            space,
+            settings,
+            evidence: vec![0.0; directions.len()],
+            directions,
+            columns: Vec::new(),
+            course: vec![start.to_vec()],
+        }
+    }
+
+    fn sign(&self, pair: usize, direction: usize) -> f32 {
+        let (column, sign) = self.columns[direction];
+        if (pair & column).count_ones().is_multiple_of(2) { sign } else { -sign }
+    }
+
+    fn moved(&self, amount: impl Fn(usize) -> f32) -> Vec<f32> {
+        let mut design = self.course[self.course.len() - 1].clone();
+        for (index, direction) in self.directions.iter().enumerate() {
+            let amount = amount(index);
+            direction.iter().for_each(|&(coordinate, share)| design[coordinate] += amount * share);
+        }
+        self.space.project(&design)
+    }
+
+    /// The designs to roll out. Entries `2i` and `2i + 1` are opposites, and must share their episodes.
+    pub fn ask(&mut self, rng: &mut Pcg64) -> Vec<Vec<f32>> {
+        let columns = index::sample(rng, self.settings.pairs, self.directions.len());
+        self.columns = columns.into_iter().map(|column| (column, if rng.random() { 1.0 } else { -1.0 })).collect();
+        let spread = self.settings.spread;
+        let design = |at: usize| self.moved(|direction| [spread, -spread][at % 2] * self.sign(at / 2, direction));
+        (0..2 * self.settings.pairs).map(design).collect()
+    }
+
+    /// Moves each direction by how sure its slope is, which needs no scale for the return.
+    pub fn tell(&mut self, episodes: &[Vec<Episode>]) {
+        let differences = clipped_differences(episodes);
+        let pairs = differences.len() as f32;
+        let slope = |direction| {
+            differences.iter().enumerate().map(|(pair, gain)| self.sign(pair, direction) * gain).sum::<f32>() / pairs
+        };
+        let slopes: Vec<f32> = (0..self.directions.len()).map(slope).collect();
+        let squares = |values: &[f32]| values.iter().map(|value| value * value).sum::<f32>();
+        // The floor keeps rounding error from passing for evidence where the return has no noise.
+        let unexplained = (squares(&differences) - pairs * squares(&slopes)).max(1e-4 * squares(&differences));
+        let standard_error = (unexplained / (pairs - slopes.len() as f32) / pairs).sqrt().max(1e-9);
+        for (evidence, slope) in self.evidence.iter_mut().zip(slopes) {
+            // Old evidence may add to a weak slope, but never outvote a clear one.
+            *evidence = MEMORY * evidence.clamp(-2.0, 2.0) + slope / standard_error;
+        }
+
+        let [first, last] = self.settings.stride;
+        let progress = (self.course.len() - 1) as f32 / (self.settings.rounds.max(2) - 1) as f32;
+        let stride = first + (last - first) * progress;
+        let sureness = |evidence: f32| evidence * evidence.abs() / (evidence * evidence + 6.0);
+        self.course.push(self.moved(|direction| stride * sureness(self.evidence[direction])));
+    }
+}
+
+/// The mean difference in return within each pair of opposites.
+fn clipped_differences(episodes: &[Vec<Episode>]) -> Vec<f32> {
+    let of_pair = |pair: &[Vec<Episode>]| -> Vec<f32> {
+        let difference = |(plus, minus): (&Episode, &Episode)| plus.total_reward - minus.total_reward;
+        pair[0].iter().zip(&pair[1]).map(difference).map(|gain| if gain.is_finite() { gain } else { 0.0 }).collect()
+    };
+    let differences: Vec<Vec<f32>> = episodes.chunks(2).map(of_pair).collect();
+    let mut sizes: Vec<f32> = differences.iter().flatten().map(|gain| gain.abs()).collect();
+    let middle = sizes.len() / 2;
+    let limit = CLIP * *sizes.select_nth_unstable_by(middle, f32::total_cmp).1;
+    let mean = |gains: &Vec<f32>| gains.iter().map(|gain| gain.clamp(-limit, limit)).sum::<f32>() / gains.len() as f32;
+    differences.iter().map(mean).collect()
+}

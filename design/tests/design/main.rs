@@ -1,0 +1,8 @@
+//! Tests of the design space, Φ and the searches, on made-up robots and analytic models.
+
+mod constraints;
+mod fixtures;
+mod models;
+mod phi;
+mod redesign;
+mod search;
