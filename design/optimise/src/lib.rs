@@ -26,7 +26,7 @@ mod sampler;
 mod swarm;
 mod turbo;
 
-pub use method::{Method, UnknownMethod};
+pub use method::Method;
 
 /// A point with its score.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,7 +1,6 @@
 //! The list of methods, and their names.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -105,19 +104,5 @@ impl Method {
 impl fmt::Display for Method {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name())
-    }
-}
-
-/// A name that no [`Method`] has.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("`{0}` is not a method; choose one of {names}", names = Method::ALL.map(Method::name).join(", "))]
-pub struct UnknownMethod(String);
-
-impl FromStr for Method {
-    type Err = UnknownMethod;
-
-    fn from_str(name: &str) -> Result<Self, UnknownMethod> {
-        let found = Self::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| UnknownMethod(name.into()))
     }
 }

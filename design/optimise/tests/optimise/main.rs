@@ -113,11 +113,3 @@ fn flat_and_undefined_objectives_give_finite_points() {
         }
     }
 }
-
-#[test]
-fn names_read_back() {
-    for method in Method::ALL {
-        assert_eq!(method.name().to_uppercase().parse::<Method>().unwrap(), method);
-    }
-    assert!("adam".parse::<Method>().unwrap_err().to_string().contains("cma-es"));
-}
