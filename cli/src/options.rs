@@ -5,7 +5,7 @@ use bodyshop_engine::{EngineError, Gpu, gpu};
 /// The choice of device.
 #[derive(clap::Args)]
 pub struct AdapterArgs {
-    /// The adapter to run on: an index, part of a name, or a PCI address (see `bodyshop doctor`) [default: the best]
+    /// The adapter to run on: an index, part of a name, a PCI address or a UUID (see `bodyshop doctor`) [default: the best]
     #[arg(long, env = "BODYSHOP_ADAPTER", value_name = "ADAPTER")]
     pub adapter: Option<String>,
 }

@@ -1,10 +1,10 @@
-//! Lists the adapters in a stable order, and picks one by index, name or PCI address.
+//! Lists the adapters in a stable order, and picks one by index, name, PCI address or UUID.
 
 use std::cmp::Reverse;
 
 use wgpu::{AdapterInfo, DeviceType};
 
-use super::drivers;
+use super::{allocation, drivers};
 use crate::EngineError;
 
 /// Every adapter of this machine, best first: discrete, integrated, then software; a newer driver before an older.
@@ -28,11 +28,11 @@ pub fn describe(info: &AdapterInfo) -> String {
 
 pub fn choose(wanted: Option<&str>) -> Result<wgpu::Adapter, EngineError> {
     let mut found = ranked();
-    if found.is_empty() {
-        return Err(EngineError::NoAdapter { remedy: drivers::no_adapter_remedy().into() });
-    }
     let infos: Vec<_> = found.iter().map(wgpu::Adapter::get_info).collect();
-    let index = wanted.map_or(Ok(0), |wanted| position(&infos, wanted))?;
+    let index = match wanted {
+        Some(wanted) if !infos.is_empty() => position(&infos, wanted)?,
+        _ => allocation::allocated()?[0],
+    };
     Ok(found.swap_remove(index))
 }
 
@@ -60,7 +60,10 @@ fn position(infos: &[AdapterInfo], wanted: &str) -> Result<usize, EngineError> {
         // Longer numbers are model names, such as 4090.
         (Ok(index), _) if text.len() <= 2 => (index < infos.len()).then_some(index),
         (_, Some(address)) => infos.iter().position(|info| pci_address(&info.device_pci_bus_id) == Some(address)),
-        _ => infos.iter().position(|info| describe(info).to_lowercase().contains(&text)),
+        _ => infos.iter().position(|info| {
+            describe(info).to_lowercase().contains(&text)
+                || allocation::has_uuid(info, &text, allocation::NVIDIA_CARDS.as_ref())
+        }),
     };
     found.ok_or_else(|| {
         let lines: Vec<_> = infos.iter().enumerate().map(|(i, info)| format!("  {i}: {}", describe(info))).collect();

@@ -4,6 +4,7 @@
 //! read from then on returns it, so no result that follows a fault is ever handed out.
 
 mod adapters;
+mod allocation;
 mod cache;
 mod drivers;
 mod readback;
@@ -11,6 +12,7 @@ mod readback;
 use std::sync::{Arc, OnceLock};
 
 pub use adapters::{adapters, describe};
+pub use allocation::allocated;
 pub use drivers::missing_driver_remedy;
 
 use crate::EngineError;
@@ -36,7 +38,8 @@ pub struct Gpu {
 impl Gpu {
     /// Opens an adapter with all of its limits and features.
     ///
-    /// `wanted` is an index into [`adapters`], a part of a name, or a PCI address. `None` takes the best adapter.
+    /// `wanted` is an index into [`adapters`], a part of a name, a PCI address or an NVIDIA UUID.
+    /// `None` takes the first of those [`allocated`].
     pub fn open(wanted: Option<&str>) -> Result<Self, EngineError> {
         let adapter = adapters::choose(wanted)?;
         // burn can be handed this device. It picks kernels by what the adapter offers, so the device must have it all.
