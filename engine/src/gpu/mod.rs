@@ -33,6 +33,7 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     faults: Arc<Faults>,
     cache: Option<DiskCache>,
+    pub(crate) kernels: crate::batch::KernelCache,
 }
 
 impl Gpu {
@@ -65,7 +66,16 @@ impl Gpu {
             .map_err(|error| EngineError::OpenFailed { adapter: info.name.clone(), reason: error.to_string() })?;
         let faults = record_faults(&device);
         let cache = DiskCache::load(&device, &info);
-        Ok(Self { instance: drivers::instance().clone(), adapter, device, queue, info, faults, cache })
+        Ok(Self {
+            instance: drivers::instance().clone(),
+            adapter,
+            device,
+            queue,
+            info,
+            faults,
+            cache,
+            kernels: Default::default(),
+        })
     }
 
     /// Whether the kernels run on the CPU, through a driver such as lavapipe.

@@ -1,0 +1,127 @@
+//! Chooses a kernel for each group, and compiles each kernel once for the device.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bodyshop_shaders::{Capacity, Kernel, Topology};
+use rayon::prelude::*;
+use wgpu::BufferBindingType::{self, Storage, Uniform};
+
+use super::{KernelForm, Plan};
+use crate::Gpu;
+
+/// `Auto` unrolls a topology that has at least this many environments. Unrolling costs seconds of compilation and a
+/// dispatch of its own, which must be large enough to fill a GPU.
+const MIN_UNROLLED_ENVS_SOFTWARE: usize = 256;
+const MIN_UNROLLED_ENVS_GPU: usize = 4096;
+
+/// The pipelines that a device has compiled. Clones share them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct KernelCache(Arc<Mutex<HashMap<Kernel, wgpu::ComputePipeline>>>);
+
+#[derive(Debug)]
+pub(super) struct Kernels {
+    /// For the buffers that stay the same from step to step.
+    pub fixed_layout: wgpu::BindGroupLayout,
+    /// For the per-environment rows that a step is given.
+    pub rows_layout: wgpu::BindGroupLayout,
+    /// Each pipeline, with the groups that it steps.
+    pub pipelines: Vec<(wgpu::ComputePipeline, Vec<usize>)>,
+    unrolled: Vec<bool>,
+}
+
+impl Kernels {
+    pub fn compile(gpu: &Gpu, plan: &Plan, form: KernelForm, uniforms: usize) -> Self {
+        let mut fixed =
+            vec![Uniform, Storage { read_only: true }, Storage { read_only: true }, Storage { read_only: false }];
+        fixed.extend(vec![Uniform; uniforms]);
+        let fixed_layout = bind_group_layout(gpu, &fixed);
+        // A caller's tensors may be ranges of one buffer, which cannot be bound both for reading and for writing.
+        let rows_layout = bind_group_layout(gpu, &vec![Storage { read_only: false }; plan.row_widths().len()]);
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&fixed_layout), Some(&rows_layout)],
+            ..Default::default()
+        });
+
+        let unrolled = choose_unrolled(plan, form, gpu.is_software());
+        let wanted = kernels_for(plan, &unrolled, gpu.is_software());
+        let known = || gpu.kernels.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let missing: Vec<_> = wanted.iter().map(|(kernel, _)| kernel).filter(|k| !known().contains_key(k)).collect();
+        let compiled: Vec<_> = missing.into_par_iter().map(|k| (k.clone(), create_pipeline(gpu, k, &layout))).collect();
+        if !compiled.is_empty() {
+            gpu.save_pipeline_cache();
+        }
+        known().extend(compiled);
+        let pipelines = wanted.into_iter().map(|(kernel, groups)| (known()[&kernel].clone(), groups)).collect();
+        Self { fixed_layout, rows_layout, pipelines, unrolled }
+    }
+
+    pub fn forms(&self) -> Vec<KernelForm> {
+        self.unrolled.iter().map(|&unrolled| if unrolled { KernelForm::Unrolled } else { KernelForm::Table }).collect()
+    }
+}
+
+fn choose_unrolled(plan: &Plan, form: KernelForm, software: bool) -> Vec<bool> {
+    let mut envs: HashMap<&Topology, usize> = HashMap::new();
+    for group in &plan.groups {
+        *envs.entry(&group.structure.topology).or_default() += group.envs.len();
+    }
+    let least = match form {
+        KernelForm::Auto if software => MIN_UNROLLED_ENVS_SOFTWARE,
+        KernelForm::Auto => MIN_UNROLLED_ENVS_GPU,
+        KernelForm::Table => usize::MAX,
+        KernelForm::Unrolled => 0,
+    };
+    plan.groups.iter().map(|group| envs[&group.structure.topology] >= least).collect()
+}
+
+/// Each distinct kernel, with the groups that it steps.
+fn kernels_for(plan: &Plan, unrolled: &[bool], software: bool) -> Vec<(Kernel, Vec<usize>)> {
+    let mut shared: Vec<(Option<&Topology>, Vec<usize>)> = Vec::new();
+    for (index, group) in plan.groups.iter().enumerate().filter(|(_, group)| !group.envs.is_empty()) {
+        let topology = unrolled[index].then_some(&group.structure.topology);
+        match shared.iter_mut().find(|(other, _)| *other == topology) {
+            Some((_, groups)) => groups.push(index),
+            None => shared.push((topology, vec![index])),
+        }
+    }
+    let kernel = |(topology, groups): (Option<&Topology>, Vec<usize>)| {
+        let structures = groups.iter().map(|&group| &plan.groups[group].structure);
+        let robots: Vec<_> = structures.map(|structure| (&structure.topology, structure.proxies)).collect();
+        let kernel = Kernel {
+            program: plan.program,
+            unrolled: topology.cloned(),
+            capacity: Capacity::for_robots(&robots),
+            lanes: plan.lanes as u32,
+            preload: software && topology.is_some(),
+        };
+        (kernel, groups)
+    };
+    shared.into_iter().map(kernel).collect()
+}
+
+fn create_pipeline(gpu: &Gpu, kernel: &Kernel, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {
+    let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(kernel.source().into()) };
+    // SAFETY: every loop has a fixed bound, and every index comes from tables, slots and buffer sizes that the host
+    // has checked. No index depends on a simulated value.
+    let module = unsafe { gpu.device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
+    gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some("bodyshop"),
+        layout: Some(layout),
+        module: &module,
+        entry_point: Some("main"),
+        compilation_options: Default::default(),
+        cache: gpu.pipeline_cache(),
+    })
+}
+
+fn bind_group_layout(gpu: &Gpu, types: &[BufferBindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}

@@ -1,0 +1,147 @@
+//! What the bare physics and the task share: groups of robots, their buffers, and the dispatches that step them.
+//!
+//! A batch that would pass a limit of the device is split into shards, each a run of environments with its own state
+//! buffer and its own submission. Nothing outside this module sees them.
+
+mod designs;
+mod kernels;
+mod plan;
+mod shard;
+mod state;
+
+use bodyshop_robots::Robot;
+use bodyshop_shaders::Program;
+use serde::{Deserialize, Serialize};
+use wgpu::BufferUsages;
+
+pub(crate) use kernels::KernelCache;
+pub(crate) use plan::Plan;
+pub use state::State;
+
+use crate::{EngineError, Gpu};
+use kernels::Kernels;
+use shard::Shard;
+
+/// Environments that run designs of one robot.
+///
+/// Environments and design slots are numbered through the groups in order. Every slot starts as `robot`, and the
+/// group's environment `i` starts on its slot `i % slots`.
+#[derive(Debug, Clone, Copy)]
+pub struct Group<'a> {
+    /// The robot whose structure every design of the group has.
+    pub robot: &'a Robot,
+    /// How many environments.
+    pub envs: usize,
+    /// How many designs the group holds at once; at least one.
+    pub slots: usize,
+}
+
+/// How the kernels walk a robot's tree. The forms agree to rounding, but not bit for bit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KernelForm {
+    /// Unrolls the topologies that have enough environments to repay it, and uses the table for the rest.
+    #[default]
+    Auto,
+    /// One kernel for all robots, which starts quickly.
+    Table,
+    /// One kernel for each topology, which runs fastest.
+    Unrolled,
+}
+
+#[derive(Debug)]
+pub(crate) struct Batch {
+    pub gpu: Gpu,
+    pub plan: Plan,
+    kernels: Kernels,
+    designs: wgpu::Buffer,
+    shards: Vec<Shard>,
+}
+
+impl Batch {
+    /// `uniforms` are the program's own, in the order of their bindings.
+    pub fn new(
+        gpu: &Gpu,
+        groups: &[Group],
+        program: Program,
+        form: KernelForm,
+        uniforms: &[wgpu::Buffer],
+    ) -> Result<Self, EngineError> {
+        let plan = Plan::new(groups, program, gpu)?;
+        let kernels = Kernels::compile(gpu, &plan, form, uniforms.len());
+        let designs = storage_buffer(gpu, "designs", 4 * plan.design_quads);
+        let shared = shard::Shared { gpu, plan: &plan, kernels: &kernels, designs: &designs, uniforms };
+        let shards = plan.shards().map(|envs| Shard::new(&shared, envs)).collect();
+        gpu.check()?;
+        let batch = Self { gpu: gpu.clone(), plan, kernels, designs, shards };
+        batch.fill_slots(groups)?;
+        Ok(batch)
+    }
+
+    /// The form that steps each group; never `Auto`.
+    pub fn forms(&self) -> Vec<KernelForm> {
+        self.kernels.forms()
+    }
+
+    /// Queues `repeats` dispatches over all environments. `rows` are the program's per-environment buffers, and
+    /// `prologue` may already hold commands.
+    pub fn dispatch(
+        &self,
+        prologue: wgpu::CommandEncoder,
+        rows: &[wgpu::BufferBinding],
+        repeats: u32,
+    ) -> Result<(), EngineError> {
+        for (binding, (name, width)) in rows.iter().zip(self.plan.row_widths()) {
+            let given = binding.size.map_or(binding.buffer.size().saturating_sub(binding.offset), u64::from);
+            if given < (4 * self.plan.envs * width) as u64 {
+                let (envs, found) = (self.plan.envs, given / 4);
+                return Err(EngineError::BadInput(format!("{name} need {envs} × {width} values, but have {found}")));
+            }
+        }
+        let mut prologue = Some(prologue);
+        for shard in &self.shards {
+            let bound = shard.bind_rows(&self.gpu, &self.plan, &self.kernels, rows);
+            for _ in 0..repeats {
+                let mut encoder = prologue.take().unwrap_or_else(|| self.encoder());
+                shard.encode(&mut encoder, &bound);
+                self.gpu.queue.submit([encoder.finish()]);
+            }
+        }
+        self.gpu.check()
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.gpu.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn device_bytes(&self) -> u64 {
+        self.designs.size() + self.shards.iter().map(Shard::device_bytes).sum::<u64>()
+    }
+}
+
+/// A zeroed buffer that kernels can bind and the host can read and write.
+pub(crate) fn storage_buffer(gpu: &Gpu, label: &str, words: usize) -> wgpu::Buffer {
+    buffer(gpu, label, words, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+}
+
+pub(crate) fn uniform_buffer(gpu: &Gpu, words: usize) -> wgpu::Buffer {
+    buffer(gpu, "settings", words.next_multiple_of(4), BufferUsages::UNIFORM)
+}
+
+fn buffer(gpu: &Gpu, label: &str, words: usize, usage: BufferUsages) -> wgpu::Buffer {
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: 4 * words as u64,
+        usage: usage | BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// Refuses a list that does not have one item for each environment, group or the like.
+pub(crate) fn check_count(items: &str, found: usize, needed: usize) -> Result<(), EngineError> {
+    if found == needed {
+        Ok(())
+    } else {
+        Err(EngineError::BadInput(format!("{needed} {items} are needed, not {found}")))
+    }
+}

@@ -1,0 +1,8 @@
+//! Turns a [`Robot`](bodyshop_robots::Robot) into the tables and numbers that the kernels read.
+
+mod design;
+mod structure;
+mod weights;
+
+pub(crate) use structure::Structure;
+pub use structure::{MAX_FEET, MAX_JOINTS, MAX_PROXIES, MAX_SHAPES};
