@@ -1,1 +1,11 @@
 //! Throughput benchmarks of every stage of bodyshop.
+//!
+//! This crate holds the way of timing and the simulator's workloads. `bodyshop bench` adds those that need networks.
+
+mod measurement;
+mod simulation;
+mod timing;
+
+pub use measurement::{Measurement, Simulated, Workload};
+pub use simulation::Scene;
+pub use timing::{Timing, seconds};
