@@ -1,6 +1,7 @@
 //! The design space of a legged robot, the map Φ from a design to a robot, and the searches over it.
 
 mod constraints;
+mod contest;
 mod descriptions;
 mod parameter;
 mod phi;
@@ -11,6 +12,7 @@ mod traits;
 
 pub use bodyshop_record::{Episode, Estimate, Summary};
 pub use constraints::{Bound, ConstraintError, Constraints, Quantity, Space, name_matches};
+pub use contest::{Contest, Entry, Rules, Score};
 pub use descriptions::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
 pub use parameter::{Parameter, Parameters};
 pub use phi::{Batch, describe, realise, robots_of};

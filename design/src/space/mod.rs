@@ -65,6 +65,11 @@ impl DesignSpace {
         robot
     }
 
+    /// Whether the original itself meets the constraints; it may be over a mass budget or outside a bound.
+    pub fn admits_original(&self) -> bool {
+        crate::robots_of(&[(self, &vec![0.0; self.dim()])])[0] == self.original()
+    }
+
     /// The coordinates that can move independently: the free ones, less the second of each mirrored pair.
     pub fn independent(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.dim()).filter(|&index| self.coordinates[index].is_free() && self.coordinates[index].twin.0 >= index)

@@ -33,6 +33,8 @@ fn by_default_mass_motors_and_commands_stay() {
 
 #[test]
 fn budgets_and_payloads_hold() {
+    let admits = |toml| space(toml).unwrap().admits_original();
+    assert_eq!(["payload_kg = 2", "max_mass_kg = 20", "max_mass_kg = 14"].map(admits), [true, true, false]);
     for_designs("mass_kg = 12.5\npayload_kg = 2", |original, robot| {
         assert!((robot.mass_kg() - 14.5).abs() < 1e-12 && robot.bodies[0].inertial.mass_kg > 2.0);
         assert!((original.mass_kg() - quadruped().mass_kg() - 2.0).abs() < 1e-12);

@@ -44,6 +44,11 @@ impl Critic for ReadsEverything {
     }
 }
 
+/// Best at an action scale of 0.36, where it is 1.66 above the original's.
+pub fn likes_larger_actions(robot: &Robot) -> f64 {
+    40.0 - 50.0 * (robot.action_scale_rad / 0.36).ln().powi(2)
+}
+
 /// A critic that likes one action scale, beside rollouts that score robots by a function and add noise.
 pub struct Analytic {
     pub liked_action_scale: f32,

@@ -1,16 +1,10 @@
 use bodyshop_design::{Constraints, DesignSpace, Effort, Estimate, Findings, Method, Plan, improvements, redesign};
 use bodyshop_record::Redesign;
-use bodyshop_robots::Robot;
 
 use crate::fixtures::robots;
-use crate::models::{Analytic, backend};
+use crate::models::{Analytic, backend, likes_larger_actions};
 
 const SEED: u64 = 9;
-
-/// Best at an action scale of 0.36, where it is 1.66 above the original's.
-fn likes_larger_actions(robot: &Robot) -> f64 {
-    40.0 - 50.0 * (robot.action_scale_rad / 0.36).ln().powi(2)
-}
 
 fn run(model: &Analytic, random_starts: usize) -> Vec<Findings> {
     let spaces = robots().map(|robot| DesignSpace::new(&robot, &Constraints::default()).unwrap());

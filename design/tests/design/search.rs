@@ -1,6 +1,8 @@
 use std::collections::BTreeSet;
 
-use bodyshop_design::{Constraints, DesignSpace, ITERATIONS, Method, Objective, Parameter, Search, search};
+use bodyshop_design::{
+    Constraints, Contest, DesignSpace, ITERATIONS, Method, Objective, Parameter, Rules, Search, search,
+};
 
 use crate::fixtures::{assert_close, build, quadruped, rng, robots};
 use crate::models::{Analytic, ReadsEverything, backend};
@@ -81,4 +83,17 @@ fn every_method_climbs_and_vgds_finds_the_penalised_optimum() {
             Method::Population(_) => {}
         }
     }
+}
+
+#[test]
+fn a_contest_tells_the_critics_share_from_the_penaltys() {
+    let (space, backend) = (DesignSpace::new(&quadruped(), &Constraints::paper()).unwrap(), backend(1 << 13));
+    let model = Analytic::new(0.36, crate::models::likes_larger_actions);
+    let contest =
+        Contest::new(&model, &backend, &space, Rules { starts: 4, episodes: 64, bank_states: 64, seed: 1 }).unwrap();
+    let [vgds, penalty_only] =
+        [Method::Vgds, Method::PenaltyOnly].map(|method| contest.search(method, 100.0, 4).unwrap());
+    let scores = contest.score(&[contest.unchanged(), vgds, penalty_only]).unwrap();
+    let gains: Vec<f64> = scores.iter().map(|score| score.gain.mean).collect();
+    assert!(gains[0] > 0.0 && gains[1] > gains[0] + 1.0 && (gains[2] - gains[0]).abs() < 1.0, "{gains:?}");
 }
