@@ -20,6 +20,10 @@ pub struct Run {
     pub method: String,
     /// `quick` or `full`.
     pub effort: String,
+    /// Whole episodes that verify each result.
+    pub episodes: usize,
+    /// Steps for each robot that refitted the critic first.
+    pub refit_steps: u64,
     /// Zero if the search starts from the robot itself.
     pub random_starts: usize,
     /// The seed of the verifying episodes; every other seed derives from it.
@@ -86,6 +90,27 @@ pub struct Outcome {
 impl Outcome {
     /// The name of the list in the folder.
     pub const FILE: &str = "results.json";
+
+    /// A robot that failed.
+    pub fn failed(robot: &str, reason: &str) -> Self {
+        Self {
+            robot: robot.to_owned(),
+            source: robot.to_owned(),
+            status: Status::Failed,
+            reason: Some(reason.to_owned()),
+            file: None,
+            study: None,
+            original_return: None,
+            mean_return: None,
+            gain_ci95: None,
+            original_mass_kg: None,
+            mass_kg: None,
+            original_rollouts: None,
+            rollouts: None,
+            search_gain: None,
+            random_starts: Vec::new(),
+        }
+    }
 }
 
 /// A stored file that cannot be read.

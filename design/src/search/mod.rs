@@ -29,6 +29,9 @@ pub enum Method {
 }
 
 impl Method {
+    /// Particle swarm optimisation.
+    pub const PARTICLE_SWARM: Self = Self::Population(bodyshop_optimise::Method::Pso);
+
     /// Every method, VGDS first.
     pub fn all() -> impl Iterator<Item = Self> {
         [Self::Vgds, Self::PenaltyOnly].into_iter().chain(bodyshop_optimise::Method::ALL.map(Self::Population))
