@@ -12,7 +12,7 @@ use crate::Gpu;
 
 /// `Auto` unrolls a topology that has at least this many environments. Unrolling costs seconds of compilation and a
 /// dispatch of its own, which must be large enough to fill a GPU.
-const MIN_UNROLLED_ENVS_SOFTWARE: usize = 256;
+const MIN_UNROLLED_ENVS_SOFTWARE: usize = 16;
 const MIN_UNROLLED_ENVS_GPU: usize = 4096;
 
 /// The pipelines that a device has compiled. Clones share them.

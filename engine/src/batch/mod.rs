@@ -83,11 +83,11 @@ impl Batch {
         self.kernels.forms()
     }
 
-    /// Queues `repeats` dispatches over all environments. `rows` are the program's per-environment buffers, and
-    /// `prologue` may already hold commands.
+    /// Adds `repeats` dispatches over all environments after what `encoder` holds. `rows` are the program's
+    /// per-environment buffers. Each dispatch of each shard is a submission, and the last is left for the caller.
     pub fn dispatch(
         &self,
-        prologue: wgpu::CommandEncoder,
+        encoder: &mut wgpu::CommandEncoder,
         rows: &[wgpu::BufferBinding],
         repeats: u32,
     ) -> Result<(), EngineError> {
@@ -98,15 +98,20 @@ impl Batch {
                 return Err(EngineError::BadInput(format!("{name} need {envs} × {width} values, but have {found}")));
             }
         }
-        let mut prologue = Some(prologue);
-        for shard in &self.shards {
+        for (index, shard) in self.shards.iter().enumerate() {
             let bound = shard.bind_rows(&self.gpu, &self.plan, &self.kernels, rows);
-            for _ in 0..repeats {
-                let mut encoder = prologue.take().unwrap_or_else(|| self.encoder());
-                shard.encode(&mut encoder, &bound);
-                self.gpu.queue.submit([encoder.finish()]);
+            for repeat in 0..repeats {
+                if (index, repeat) != (0, 0) {
+                    self.submit(std::mem::replace(encoder, self.encoder()))?;
+                }
+                shard.encode(encoder, &bound);
             }
         }
+        Ok(())
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), EngineError> {
+        self.gpu.queue.submit([encoder.finish()]);
         self.gpu.check()
     }
 

@@ -70,7 +70,9 @@ impl Plan {
         let binding_words =
             limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize / 4;
         let widest_row = self.row_widths().into_iter().map(|(_, width)| width).fold(1, usize::max);
-        let fitting_envs = limits.max_buffer_size.min(1 << 34) as usize / 4 / widest_row;
+        // A step on the host reads all rows back through one buffer.
+        let all_rows: usize = self.row_widths().into_iter().map(|(_, width)| width).sum();
+        let fitting_envs = limits.max_buffer_size.min(1 << 34) as usize / 4 / all_rows;
         if self.envs > fitting_envs {
             let asked = self.envs;
             let message = format!("{asked} environments do not fit this adapter's buffers; at most {fitting_envs} do");

@@ -87,13 +87,13 @@ impl Batch {
         self.read_rows(R::ROW, 1)
     }
 
-    pub fn clear<R: Stored>(&self) {
+    pub fn clear<R: Stored>(&self) -> Result<(), EngineError> {
         let mut encoder = self.encoder();
         for shard in &self.shards {
             let row_bytes = 4 * shard.stride as u64;
             encoder.clear_buffer(&shard.state, R::ROW as u64 * row_bytes, Some(R::WORDS as u64 * row_bytes));
         }
-        self.gpu.queue.submit([encoder.finish()]);
+        self.submit(encoder)
     }
 
     pub fn states(&self) -> Result<Vec<State>, EngineError> {

@@ -65,6 +65,11 @@ mod linux {
         // Mesa's device-selection layer reorders adapters, and complains where there is no display.
         set_default("NODEVICE_SELECT", "1");
         set_default("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true");
+        // Lavapipe stops at 256-bit vectors unless asked, and the unrolled kernels gain from 512.
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512vl") {
+            set_default("LP_NATIVE_VECTOR_WIDTH", "512");
+        }
 
         let Some(prefix) = dirs::data_dir().map(|data| data.join("bodyshop/lavapipe")) else { return };
         let manifests = prefix.join("share/vulkan/icd.d");

@@ -45,25 +45,36 @@ impl Gpu {
             return self.wait().map(|()| Vec::new());
         }
         let size = (count * size_of::<T>()) as u64;
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("readback"),
-            size,
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let staging = self.staging_buffer(size);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(buffer, offset_bytes, &staging, 0, size);
         self.queue.submit([encoder.finish()]);
 
+        let mut values = vec![T::zeroed(); count];
+        self.with_mapped(&staging, |bytes| bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes))?;
+        Ok(values)
+    }
+
+    /// A buffer that the device can copy into and [`Gpu::with_mapped`] can read.
+    pub(crate) fn staging_buffer(&self, size: u64) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Waits for all submitted work, and lends the contents of a staging buffer.
+    pub(crate) fn with_mapped(&self, staging: &wgpu::Buffer, read: impl FnOnce(&[u8])) -> Result<(), EngineError> {
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         self.wait()?;
         // Another thread's poll may have taken the callback and not yet run it.
         mapped.recv_timeout(PATIENCE).map_err(lost)?.map_err(lost)?;
-        let bytes = staging.get_mapped_range(..).map_err(lost)?;
-        let mut values = vec![T::zeroed(); count];
-        bytemuck::cast_slice_mut(&mut values).copy_from_slice(&bytes);
-        Ok(values)
+        read(&staging.get_mapped_range(..).map_err(lost)?);
+        staging.unmap();
+        Ok(())
     }
 }
 

@@ -61,6 +61,11 @@ impl Structure {
     }
 }
 
+/// Whether `design` may take a slot of `robot`'s group: it has the same tree, feet and number of proxies.
+pub fn same_structure(robot: &Robot, design: &Robot) -> bool {
+    matches!((Structure::of(robot), Structure::of(design)), (Ok(own), Ok(other)) if own == other)
+}
+
 pub(super) fn refuse(robot: &Robot, reason: impl std::fmt::Display) -> EngineError {
     EngineError::BadInput(format!("{}: {reason}", robot.name))
 }

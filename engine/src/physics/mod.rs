@@ -149,7 +149,9 @@ impl Physics {
         for (steps_each, dispatches) in [(SUBSTEPS, steps / SUBSTEPS), (steps % SUBSTEPS, 1)] {
             if steps_each * dispatches > 0 {
                 self.batch.gpu.queue.write_buffer(&self.steps_asked, 0, bytemuck::bytes_of(&steps_each));
-                self.batch.dispatch(self.batch.encoder(), std::slice::from_ref(&targets_rad), dispatches)?;
+                let mut encoder = self.batch.encoder();
+                self.batch.dispatch(&mut encoder, std::slice::from_ref(&targets_rad), dispatches)?;
+                self.batch.submit(encoder)?;
             }
         }
         Ok(())

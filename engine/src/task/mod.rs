@@ -136,8 +136,7 @@ impl Environments {
         self.batch.write(
             &orders.iter().map(|&Orders { slot, .. }| Episode { slot, ..Episode::zeroed() }).collect::<Vec<_>>(),
         );
-        self.batch.clear::<Statistics>();
-        self.batch.gpu.check()
+        self.batch.clear::<Statistics>()
     }
 
     /// Shortens the first episodes after a [`Environments::reset`], so that each group's time limits are spread evenly.
@@ -162,13 +161,14 @@ impl Environments {
         let mut encoder = self.batch.encoder();
         let bytes = 4 * self.envs() * self.layout().width();
         encoder.clear_buffer(observations.buffer, observations.offset, Some(bytes as u64));
-        self.batch.dispatch(encoder, &[actions, observations, outcomes], 1)
+        self.batch.dispatch(&mut encoder, &[actions, observations, outcomes], 1)?;
+        self.batch.submit(encoder)
     }
 
     /// Waits for the queued steps, and returns each environment's sums since the last call or reset.
     pub fn take_statistics(&mut self) -> Result<Vec<Statistics>, EngineError> {
         let statistics = self.batch.read()?;
-        self.batch.clear::<Statistics>();
+        self.batch.clear::<Statistics>()?;
         Ok(statistics)
     }
 
