@@ -5,14 +5,27 @@
 
 mod error;
 pub mod families;
+mod import;
+mod inertial;
 mod kinematics;
+mod load;
+mod mesh;
 mod pose;
+pub mod profile;
+mod resolve;
 mod robot;
 mod shape;
 pub mod tree;
+mod urdf;
+pub mod xml;
 
-pub use error::RobotError;
+pub use error::{RobotError, nearest};
+pub use import::{Format, Imported, Source, import};
+pub use inertial::Totals;
+pub use load::{import_urdf, load, load_with};
 pub use pose::Pose;
+pub use profile::Profile;
+pub use resolve::resolve;
 pub use robot::{Actuator, Body, Foot, Inertial, Joint, Proxy, Robot, RobotClass};
 pub use shape::{Geometry, Shape};
 pub use tree::LinkTree;

@@ -53,6 +53,7 @@ pub struct Body {
 
 /// Mass properties in the frame of their owner.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Inertial {
     /// Mass.
     pub mass_kg: f64,

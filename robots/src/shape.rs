@@ -7,7 +7,7 @@ use crate::Pose;
 
 /// A solid centred on its own origin. Capsules and cylinders lie along z.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "shape", rename_all = "snake_case")]
+#[serde(tag = "shape", rename_all = "snake_case", deny_unknown_fields)]
 #[allow(missing_docs)]
 pub enum Geometry {
     Sphere { radius_m: f64 },

@@ -6,6 +6,9 @@ use glam::DVec3;
 
 use crate::{Geometry, Inertial, Pose};
 
+/// The most links that a file may have.
+pub const MAX_LINKS: usize = 4096;
+
 /// The links of one robot.
 #[derive(Debug, Clone, Default)]
 pub struct LinkTree {

@@ -1,0 +1,142 @@
+//! The first look at a robot, with every joint still movable: which limbs are legs, which way it faces, what to lock.
+
+use glam::DVec3;
+
+use super::draft::{Draft, Inputs, best, mean, note};
+use super::limb::{self, Limb};
+use super::{frame, limits, locks};
+use crate::{Geometry, Pose, RobotError};
+
+const MAX_FEET: usize = 32;
+
+pub(super) struct Anatomy {
+    /// For each link, whether its joint is locked.
+    pub locked: Vec<bool>,
+    pub root_from_trunk: Pose,
+    /// A link of each foot's body.
+    pub foot_links: Vec<usize>,
+}
+
+pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy, RobotError> {
+    let links = &inputs.tree.links;
+    let listed = |name: &String| inputs.profile.locked.iter().flatten().any(|locked| locked == name);
+    let mut locked: Vec<_> = links.iter().map(|link| link.joint.as_ref().is_some_and(|it| listed(&it.name))).collect();
+    let draft = Draft::merge(inputs, &locked, Pose::IDENTITY);
+    let poses = draft.poses();
+
+    let stated_feet = stated_feet(&draft)?;
+    let candidates = match &stated_feet {
+        Some(feet) => {
+            limb::legs_to(&draft, &poses, &feet.iter().map(|&link| draft.body_of_link[link]).collect::<Vec<_>>())
+        }
+        None => limb::paired(&draft, &poses),
+    };
+    let legs_if = |up| if stated_feet.is_some() { candidates.clone() } else { lowest(&candidates, &poses, up) };
+    let up = frame::up(&draft, &poses, legs_if);
+    let mut legs = legs_if(up);
+    if stated_feet.is_none() {
+        refuse_wheels(&draft, &legs)?;
+        legs.iter_mut().for_each(|leg| drop_toe(&draft, &poses, leg, up));
+    }
+    if legs.is_empty() || legs.len() > MAX_FEET {
+        let problem = format!("{} legs were found, and 1 to {MAX_FEET} are needed", legs.len());
+        return Err(inputs.error(problem, "name the feet in its profile, as [[feet]] with link = \"NAME\""));
+    }
+    let leg_joints = || legs.iter().flat_map(|leg| &leg.bodies).map(|&body| draft.file_joint(body - 1));
+    if let Some(joint) = leg_joints().find(|joint| joint.slides) {
+        let problem = format!("joint `{}` is prismatic, but a leg can only have hinges", joint.name);
+        return Err(inputs.error(problem, "make it fixed, or list it under `locked` in the profile"));
+    }
+    let mimics = leg_joints().filter(|joint| joint.mimics.is_some());
+    note(notes, "mimic joints in a leg are driven as joints of their own", mimics.map(|joint| joint.name.as_str()));
+
+    let root_from_trunk = frame::trunk(&draft, &poses, &legs, up, notes);
+    for body in locks::choose(&draft, &legs, notes) {
+        locked[draft.links_of_body[body][0]] = true;
+    }
+    let foot_links = stated_feet.unwrap_or_else(|| legs.iter().map(|leg| draft.links_of_body[leg.last()][0]).collect());
+    Ok(Anatomy { locked, root_from_trunk, foot_links })
+}
+
+/// The links that the profile, or else the file, calls feet: one for each body.
+fn stated_feet(draft: &Draft) -> Result<Option<Vec<usize>>, RobotError> {
+    let Inputs { tree, profile, .. } = draft.inputs;
+    let mut feet: Vec<usize> = Vec::new();
+    let shares_body =
+        |feet: &[usize], link: usize| feet.iter().any(|&it| draft.body_of_link[it] == draft.body_of_link[link]);
+    if let Some(named) = &profile.feet {
+        let names: Vec<_> = tree.links.iter().map(|link| link.name.as_str()).collect();
+        for foot in named {
+            let link = profile.find("link", &foot.link, &names)?;
+            if draft.body_of_link[link] == 0 || shares_body(&feet, link) {
+                let problem = format!("foot `{}` is fixed to the trunk or to another foot", foot.link);
+                return Err(profile.error(problem, "name one link at the end of each leg"));
+            }
+            feet.push(link);
+        }
+    } else {
+        for (index, link) in tree.links.iter().enumerate() {
+            let declared = link.collisions.iter().any(|solid| solid.declared_foot);
+            if declared && draft.body_of_link[index] != 0 && !shares_body(&feet, index) {
+                feet.push(index);
+            }
+        }
+    }
+    Ok((!feet.is_empty()).then_some(feet))
+}
+
+/// The limbs that could reach about as low as any, from about as low a hip.
+fn lowest(limbs: &[Limb], poses: &[Pose], up: DVec3) -> Vec<Limb> {
+    let hip_m = |limb: &Limb| limb.hip_m(poses).dot(up);
+    let reach_m = |limb: &Limb| limb.length_m - hip_m(limb);
+    let Some(deepest) = best(limbs, |limb| reach_m(limb)) else { return Vec::new() };
+    let reaches = |limb: &&Limb| {
+        reach_m(deepest) - reach_m(limb) < 0.3 * deepest.length_m
+            && hip_m(limb) - hip_m(deepest) < 0.5 * deepest.length_m
+    };
+    limbs.iter().filter(reaches).cloned().collect()
+}
+
+/// A pitch joint that lies ahead of the ankle, and not below it, is a toe; the foot is then the body before it.
+fn drop_toe(draft: &Draft, poses: &[Pose], leg: &mut Limb, up: DVec3) {
+    let [.., ankle, toe] = leg.bodies[..] else { return };
+    let pitches = |body: usize| draft.axis(poses, body).dot(draft.axis(poses, leg.knee_body())).abs() > 0.8;
+    let step_m = poses[toe].position_m - poses[ankle].position_m;
+    let ahead_m = step_m.reject_from(up).reject_from(draft.axis(poses, toe)).length();
+    let flat = ahead_m > step_m.dot(up).abs() && (0.06..0.3).contains(&(ahead_m / leg.length_m));
+    if flat && pitches(toe) && leg.bodies.len() > 4 && leg.bodies.iter().filter(|&&body| pitches(body)).count() > 3 {
+        leg.bodies.pop();
+        *leg = Limb::new(poses, leg.bodies.clone(), limb::far_end_m(draft, ankle));
+    }
+}
+
+/// A wheel turns without limit, carries nothing, and is balanced about its axis.
+fn refuse_wheels(draft: &Draft, legs: &[Limb]) -> Result<(), RobotError> {
+    let size_m = mean(legs.iter().map(|leg| leg.length_m));
+    for (index, joint) in draft.robot.joints.iter().enumerate() {
+        let (body, inertial) = (index + 1, draft.robot.bodies[index + 1].inertial);
+        if !draft.children[body].is_empty() || limits::stated_range_rad(draft, index).is_some_and(|[a, b]| b - a < 7.0)
+        {
+            continue;
+        }
+        let name = format!("{} {}", joint.name, draft.robot.bodies[body].name).to_lowercase();
+        let named = name.contains("wheel") && !name.contains("flywheel") && !name.contains("reaction");
+        let on_axis = |point_m: DVec3| point_m.reject_from(joint.axis).length() <= 0.01 * size_m;
+        let round = draft.primitives(body).any(|shape| {
+            let coaxial = (shape.owner_from_shape.rotation * DVec3::Z).dot(joint.axis).abs() > 0.99;
+            let rolls = matches!(shape.geometry, Geometry::Cylinder { .. } if coaxial);
+            rolls && on_axis(shape.owner_from_shape.position_m)
+        });
+        let spin_kgm2 = joint.axis.dot(inertial.inertia_kgm2 * joint.axis);
+        let across_kgm2 =
+            joint.axis.any_orthonormal_vector().dot(inertial.inertia_kgm2 * joint.axis.any_orthonormal_vector());
+        let disc = spin_kgm2 > 1.3 * across_kgm2
+            && (spin_kgm2 + 2.0 * across_kgm2 - inertial.trace_kgm2()).abs() < 0.05 * spin_kgm2;
+        let ends_leg = legs.iter().any(|leg| leg.last() == body) && on_axis(limb::far_end_m(draft, body));
+        if named || (ends_leg && (round || disc) && on_axis(inertial.com_m)) {
+            let problem = format!("joint `{}` is a wheel, but only walking can be simulated", joint.name);
+            return Err(draft.inputs.error(problem, "make it fixed, or list it under `locked` in the profile"));
+        }
+    }
+    Ok(())
+}

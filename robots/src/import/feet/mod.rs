@@ -1,0 +1,154 @@
+//! Gives each leg the solids that meet the ground.
+
+mod cloud;
+mod point;
+mod sole;
+
+use cloud::Ball;
+use glam::{DQuat, DVec3};
+
+use super::draft::{Draft, best, note, primitive};
+use super::limb::{self, Limb};
+use crate::{Foot, Pose, RobotError, Shape};
+
+/// A leg with its foot. The limb's tip is the middle of the sole, or the centre of a point foot.
+pub(super) struct Leg {
+    pub limb: Limb,
+    /// `body_from_sole`, whose z is up when the sole is flat; `None` for a point foot.
+    pub sole: Option<DQuat>,
+    /// From the tip down to the ground.
+    pub clearance_m: f64,
+}
+
+/// How a foot's shapes came about.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// The file's own primitives, starting with this one of the [`Outline`].
+    Kept(usize),
+    Fitted,
+    Estimated,
+}
+
+/// What is known of a body's surface.
+#[derive(Default)]
+struct Outline {
+    balls: Vec<Ball>,
+    /// For each solid, its link.
+    links: Vec<usize>,
+    /// For each solid, its shape unless it is a mesh.
+    shapes: Vec<Option<Shape>>,
+    /// A mesh could not be read.
+    incomplete: bool,
+}
+
+impl Outline {
+    fn of(draft: &Draft, body: usize, leg_m: f64) -> Self {
+        let mut outline = Self::default();
+        for (index, (link, solid, body_from_solid)) in draft.solids(body).enumerate() {
+            let shape = primitive(solid, body_from_solid);
+            outline.links.push(link);
+            outline.shapes.push(shape);
+            if let Some(shape) = shape {
+                let has_volume = DVec3::AXES.iter().all(|&axis| shape.geometry.reach_m(axis) > 0.0);
+                outline.balls.extend(cloud::balls(&shape, index).into_iter().filter(|_| has_volume));
+                continue;
+            }
+            let triangles = (outline.balls.len() < MAX_POINTS).then(|| draft.inputs.source.mesh(solid)).flatten();
+            let vertices = triangles.iter().flatten().flatten().map(|&vertex| body_from_solid.point(vertex));
+            let balls: Vec<_> = vertices.map(|centre_m| Ball { centre_m, radius_m: 0.0, solid: index }).collect();
+            // A mesh many times the leg's size is in other units than the file says.
+            if balls.is_empty() || balls.iter().any(|ball| ball.reach_m() > 10.0 * leg_m) {
+                outline.incomplete = true;
+            } else {
+                outline.balls.extend(balls);
+            }
+        }
+        outline
+    }
+}
+
+/// No further mesh of a foot is read once its outline has this many points.
+const MAX_POINTS: usize = 2_000_000;
+
+/// Fills in the robot's feet, one for each of `foot_links`.
+pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>, RobotError> {
+    let bodies: Vec<_> = foot_links.iter().map(|&link| draft.body_of_link[link]).collect();
+    if let Some(foot) = bodies.iter().position(|&body| body == 0) {
+        let name = &draft.inputs.tree.links[foot_links[foot]].name;
+        return Err(draft.inputs.error(format!("foot `{name}` is locked to the trunk"), "give each leg a hinge"));
+    }
+    let poses = draft.poses();
+    let zero_poses = draft.robot.poses(&vec![0.0; draft.robot.joints.len()]);
+    let links = &draft.inputs.tree.links;
+    let (mut legs, mut fits) = (Vec::new(), Vec::new());
+    for (index, limb) in limb::legs_to(draft, &poses, &bodies).into_iter().enumerate() {
+        let body = limb.last();
+        let body_from_level = zero_poses[body].rotation.inverse();
+        let last_share = limb.tip_m.length() / limb.length_m;
+        let pointed = if limb.bodies.len() > 4 { last_share > 0.45 } else { bodies.len() > 2 || last_share > 0.33 };
+        let (mut link, mut shapes) = (foot_links[index], stated_shapes(draft, index, body));
+        if shapes.is_empty() {
+            let outline = Outline::of(draft, body, limb.length_m);
+            let fit;
+            (shapes, fit) = if pointed {
+                let blind_tip_m = body_from_level * DVec3::NEG_Z * limb.length_m;
+                let (sphere, fit) = point::fit(&outline, &limb, blind_tip_m);
+                (vec![sphere], fit)
+            } else {
+                sole::fit(draft, &outline, &limb, body_from_level)
+            };
+            if draft.inputs.profile.feet.is_none() {
+                link = carrier(draft, &outline, fit, pointed).unwrap_or(link);
+            }
+            fits.push((fit, links[link].name.as_str()));
+        }
+        legs.push(Leg::new(limb, &shapes, pointed, &poses, body_from_level));
+        draft.robot.feet.push(Foot { name: links[link].name.as_str().into(), body, shapes, mirror: None });
+    }
+    let named = |wanted: fn(Fit) -> bool| fits.iter().filter(move |(fit, _)| wanted(*fit)).map(|&(_, name)| name);
+    note(&mut draft.notes, "feet were found, with the file's own shapes", named(|fit| matches!(fit, Fit::Kept(_))));
+    note(
+        &mut draft.notes,
+        "feet were found, and a sphere or box fitted to their solids",
+        named(|fit| fit == Fit::Fitted),
+    );
+    let estimated = "feet were found, and their shape estimated because the mesh is absent or unreadable";
+    note(&mut draft.notes, estimated, named(|fit| fit == Fit::Estimated));
+    Ok(legs)
+}
+
+/// The shapes that the profile, or else the file, gives a foot.
+fn stated_shapes(draft: &Draft, foot: usize, body: usize) -> Vec<Shape> {
+    let pinned = draft.inputs.profile.feet.as_ref().map(|feet| &feet[foot].shapes).filter(|shapes| !shapes.is_empty());
+    if let Some(shapes) = pinned {
+        return shapes.iter().map(Shape::from).collect();
+    }
+    let declared = draft.solids(body).filter(|(_, solid, _)| solid.declared_foot);
+    declared.filter_map(|(_, solid, pose)| primitive(solid, pose)).collect()
+}
+
+/// The link to name a foot after: the one whose shape was kept, else the outermost of a shank or the heaviest of a sole.
+fn carrier(draft: &Draft, outline: &Outline, fit: Fit, pointed: bool) -> Option<usize> {
+    if let Fit::Kept(solid) = fit {
+        return Some(outline.links[solid]);
+    }
+    best(outline.links.iter().copied(), |&link| {
+        let (mass_kg, com_m) =
+            draft.inputs.tree.links[link].inertial.map_or((0.0, DVec3::ZERO), |it| (it.mass_kg, it.com_m));
+        if pointed { draft.body_from_link[link].point(com_m).length() } else { mass_kg }
+    })
+}
+
+impl Leg {
+    fn new(limb: Limb, shapes: &[Shape], pointed: bool, poses: &[Pose], body_from_level: DQuat) -> Self {
+        let balls: Vec<_> = shapes.iter().flat_map(|shape| cloud::balls(shape, 0)).collect();
+        let (tip_m, sole, clearance_m) = match best(&balls, |ball| ball.reach_m()) {
+            Some(ball) if pointed || balls.len() == 1 => (ball.centre_m, None, ball.radius_m),
+            _ => {
+                let axes = sole::axes(&balls, body_from_level, 0.0);
+                (sole::centre_m(&balls, axes, limb.length_m), Some(DQuat::from_mat3(&axes)), 0.0)
+            }
+        };
+        Self { limb: Limb::new(poses, limb.bodies, tip_m), sole, clearance_m }
+    }
+}

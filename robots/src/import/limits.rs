@@ -1,0 +1,58 @@
+//! Joint ranges: which to believe, and what to put in place of the others.
+
+use std::f64::consts::PI;
+
+use super::draft::Draft;
+use crate::Format;
+
+/// A wider range is a maker's way of writing "no limit".
+const WIDEST_RAD: f64 = 6.4;
+
+pub(super) fn is_empty([lower, upper]: [f64; 2]) -> bool {
+    (upper - lower).abs() < 0.01
+}
+
+/// The range from the profile or the file, ordered, unless it is missing or a placeholder.
+pub(super) fn stated_range_rad(draft: &Draft, joint: usize) -> Option<[f64; 2]> {
+    let credible = |&[lower, upper]: &[f64; 2]| match draft.inputs.source.format {
+        Format::Urdf => upper - lower < WIDEST_RAD && lower.abs() < WIDEST_RAD && !is_empty([lower, upper]),
+        Format::Mjcf => upper - lower < 1e9 && upper > lower,
+    };
+    let ordered = draft.file_joint(joint).range_rad.map(|[a, b]| [a.min(b), a.max(b)]);
+    draft.pinned(joint).range_rad.or(ordered.filter(credible))
+}
+
+/// The range that the stance is sought in.
+pub(super) fn working_range_rad(draft: &Draft, joint: usize) -> [f64; 2] {
+    stated_range_rad(draft, joint).unwrap_or([-PI, PI])
+}
+
+/// The part of a range that a stance may use. The task penalises the outer twentieths, and a joint that `swings` with
+/// the stride needs more room than that.
+pub(super) fn comfortable_rad([lower, upper]: [f64; 2], swings: bool) -> [f64; 2] {
+    let width = upper - lower;
+    let margin = if swings { (0.15 * width).min(0.3).max(0.07 * width) } else { 0.07 * width };
+    [lower + margin, (upper - margin).max(lower + margin)]
+}
+
+/// Gives each joint without a credible range half a turn either side of its stance.
+pub(super) fn settle_ranges(draft: &mut Draft) {
+    let joints = 0..draft.robot.joints.len();
+    let (free, stated): (Vec<_>, Vec<_>) = joints.partition(|&joint| stated_range_rad(draft, joint).is_none());
+    for &index in &free {
+        let joint = &mut draft.robot.joints[index];
+        joint.range_rad = [-PI, PI].map(|side| joint.actuator.nominal_rad + side);
+    }
+    draft.note_joints("missing, empty or placeholder ranges became half a turn either side of the stance", free);
+    let inverted = |&joint: &usize| {
+        draft.pinned(joint).range_rad.is_none() && draft.file_joint(joint).range_rad.is_some_and(|[a, b]| a > b)
+    };
+    let swapped: Vec<_> = stated.iter().copied().filter(inverted).collect();
+    draft.note_joints("lower and upper limits were swapped", swapped);
+    let outside = |&joint: &usize| {
+        let joint = &draft.robot.joints[joint];
+        !(joint.range_rad[0]..=joint.range_rad[1]).contains(&joint.actuator.nominal_rad)
+    };
+    let strained: Vec<_> = stated.into_iter().filter(outside).collect();
+    draft.note_joints("the given stance lies outside the range", strained);
+}

@@ -1,0 +1,88 @@
+//! From what a file says to a robot that stands: merge, repair and guess, with a note for each.
+//!
+//! Every value is taken from the profile if it is there, then from the file, and is guessed last.
+
+mod anatomy;
+mod check;
+mod draft;
+mod feet;
+mod frame;
+mod limb;
+mod limits;
+mod locks;
+mod mirror;
+mod motors;
+mod proxies;
+mod reach;
+mod repair;
+mod stance;
+
+use std::path::PathBuf;
+
+use draft::{Draft, Inputs};
+
+use crate::{LinkTree, Pose, Profile, Robot, RobotError};
+
+/// A robot, with what ties it back to its file.
+#[derive(Debug, Clone)]
+pub struct Imported {
+    /// What is simulated.
+    pub robot: Robot,
+    /// What the file says.
+    pub tree: LinkTree,
+    /// The body that each link was merged into.
+    pub body_of_link: Vec<usize>,
+    /// Each link's frame in that body's. Locked joints are at zero.
+    pub body_from_link: Vec<Pose>,
+    /// The bodies whose mass properties are not the exact sum of their links'.
+    pub repaired: Vec<usize>,
+    /// Every guess and repair.
+    pub notes: Vec<String>,
+    /// The file itself.
+    pub source: Source,
+}
+
+/// A robot file.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// `None` for a robot that has no file.
+    pub path: Option<PathBuf>,
+    /// The file's text.
+    pub text: String,
+    /// Its format.
+    pub format: Format,
+}
+
+/// The formats of robot files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// ROS's format, whose limits are often placeholders.
+    Urdf,
+    /// MuJoCo's format, whose values are taken as they are.
+    Mjcf,
+}
+
+/// Turns a file's links into a robot in its stance.
+pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Imported, RobotError> {
+    let file = source.path.as_ref().map_or(tree.name.clone(), |path| path.display().to_string());
+    let inputs = Inputs { file: &file, tree: &tree, source: &source, profile };
+    check::links(inputs)?;
+    profile.check(&tree)?;
+
+    let mut notes = tree.notes.clone();
+    let anatomy = anatomy::survey(inputs, &mut notes)?;
+    let mut draft = Draft::merge(inputs, &anatomy.locked, anatomy.root_from_trunk);
+    draft.notes = notes;
+    check::bodies(&draft)?;
+    repair::inertials(&mut draft)?;
+    let legs = feet::place(&mut draft, &anatomy.foot_links)?;
+    stance::choose(&mut draft, &legs);
+    limits::settle_ranges(&mut draft);
+    mirror::pair(&mut draft, &legs)?;
+    proxies::place(&mut draft, &legs)?;
+    motors::choose(&mut draft, &legs);
+    check::result(&draft)?;
+
+    let Draft { robot, body_of_link, body_from_link, repaired, notes, .. } = draft;
+    Ok(Imported { robot, tree, body_of_link, body_from_link, repaired, notes, source })
+}

@@ -1,0 +1,69 @@
+//! Finds and reads the mesh files that a robot names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Vec3};
+
+use crate::tree::{Form, Solid};
+use crate::xml::Xml;
+use crate::{Imported, Source};
+
+const MAX_MESH_BYTES: u64 = 64 << 20;
+/// How many folders above the robot file a package's root is looked for.
+const SEARCH_LEVELS: usize = 4;
+/// How many trailing parts of a mesh's path are tried.
+const SEARCH_PARTS: usize = 8;
+
+impl Imported {
+    /// The triangles of a mesh solid, scaled, in the solid's own frame. `None` for a primitive, and for a file that is
+    /// absent or unreadable.
+    pub fn mesh(&self, solid: &Solid) -> Option<Vec<[DVec3; 3]>> {
+        self.source.mesh(solid)
+    }
+}
+
+impl Source {
+    /// Where a mesh that the robot file names is on this machine.
+    ///
+    /// No package index is at hand, so ever shorter tails of the path are tried under the file's folder and its
+    /// parents, and under `meshes/<file stem>` in each.
+    pub fn find_mesh(&self, written: &str) -> Option<PathBuf> {
+        let file = std::path::absolute(self.path.as_ref()?).ok()?;
+        let written = written.split_once("://").map_or(written, |(_, path)| path).replace('\\', "/");
+        let own_meshes = Path::new("meshes").join(file.file_stem()?);
+        let folders = file.ancestors().skip(1).take(SEARCH_LEVELS);
+        let folders: Vec<_> =
+            folders.flat_map(|folder| [folder.into(), folder.join(&own_meshes)]).filter(|it| it.is_dir()).collect();
+        let parts: Vec<_> = written.split('/').filter(|part| !part.is_empty()).collect();
+        let tails = (parts.len().saturating_sub(SEARCH_PARTS)..parts.len()).map(|start| parts[start..].join("/"));
+        let guesses = tails.flat_map(|tail| folders.iter().map(move |folder| folder.join(&tail)));
+        std::iter::once(file.with_file_name(&written)).chain(guesses).find(|path| path.is_file())
+    }
+
+    pub(crate) fn mesh(&self, solid: &Solid) -> Option<Vec<[DVec3; 3]>> {
+        let Form::Mesh { path, scale } = &solid.form else { return None };
+        let path = self.find_mesh(path).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_MESH_BYTES))?;
+        let bytes = std::fs::read(&path).ok()?;
+        let loader = mesh_loader::Loader::default();
+        let no_materials = |_: &Path| io::Result::Ok(Vec::new());
+        let scene = match path.extension()?.to_ascii_lowercase().to_str()? {
+            "stl" => loader.load_stl_from_slice(&bytes, &path),
+            "obj" => loader.load_obj_from_slice_with_reader(&bytes, &path, no_materials),
+            "dae" => {
+                Xml::guard("", &String::from_utf8_lossy(&bytes)).ok()?;
+                loader.load_collada_from_slice(&bytes, &path)
+            }
+            _ => return None,
+        };
+        let mut triangles = Vec::new();
+        for mesh in scene.ok()?.meshes {
+            let corner = |index: u32| {
+                let vertex = Vec3::from(*mesh.vertices.get(index as usize)?).as_dvec3() * *scale;
+                vertex.is_finite().then_some(vertex)
+            };
+            triangles.extend(mesh.faces.iter().filter_map(|&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?])));
+        }
+        (!triangles.is_empty()).then_some(triangles)
+    }
+}

@@ -1,0 +1,87 @@
+//! Turns the robots that a user names into imported robots.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use quick_xml::events::Event;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::{Imported, RobotError, load};
+
+/// Where one robot comes from.
+enum Origin {
+    File(PathBuf),
+    Refused(RobotError),
+}
+
+/// Imports, in parallel and in order, every robot that the arguments name. Each comes with the name or path as given;
+/// a folder's robots come with their own paths.
+pub fn resolve(arguments: &[String]) -> Vec<(String, Result<Imported, RobotError>)> {
+    let origins: Vec<_> = arguments.iter().flat_map(|argument| expand(argument)).collect();
+    let import = |origin| match origin {
+        Origin::File(path) => load(&path),
+        Origin::Refused(error) => Err(error),
+    };
+    origins.into_par_iter().map(|(given, origin)| (given, import(origin))).collect()
+}
+
+/// The robots that one argument stands for.
+fn expand(argument: &str) -> Vec<(String, Origin)> {
+    let path = Path::new(argument);
+    let one = |origin| vec![(argument.to_owned(), origin)];
+    if path.is_dir() {
+        return robots_in(path);
+    }
+    if path.exists() {
+        return one(Origin::File(path.into()));
+    }
+    let remedy = "check the path, or see the names with `bodyshop robots list`";
+    one(Origin::Refused(RobotError::new(argument, "there is no such file, folder or robot", remedy)))
+}
+
+/// The robot files under a folder, by name, leaving out hidden ones.
+fn robots_in(folder: &Path) -> Vec<(String, Origin)> {
+    let refused = |path: &Path, problem: String, remedy| {
+        (path.display().to_string(), Origin::Refused(RobotError::new(path.display(), problem, remedy)))
+    };
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut robots = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
+        match entry {
+            Ok(entry) if is_robot_file(entry.path()) => {
+                robots.push((entry.path().display().to_string(), Origin::File(entry.into_path())));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                robots.push(refused(error.path().unwrap_or(folder), error.to_string(), "check its permissions"))
+            }
+        }
+    }
+    if robots.is_empty() {
+        robots.push(refused(folder, "the folder holds no URDF or MJCF file".into(), "name a folder that does"));
+    }
+    robots
+}
+
+/// Packages also hold XML that is no robot, such as `package.xml`, so those files are judged by their root element.
+fn is_robot_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let has_robot_root = || matches!(root_element(path).as_deref(), Some(b"robot" | b"mujoco"));
+    path.is_file() && (extension == "urdf" || extension == "mjcf" || (extension == "xml" && has_robot_root()))
+}
+
+fn root_element(path: &Path) -> Option<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(1 << 16).read_to_end(&mut head).ok()?;
+    let mut reader = quick_xml::Reader::from_reader(head.as_slice());
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) => return Some(tag.name().as_ref().to_vec()),
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
