@@ -12,6 +12,7 @@ mod load;
 mod mesh;
 mod pose;
 pub mod profile;
+pub mod render;
 mod resolve;
 mod robot;
 mod shape;

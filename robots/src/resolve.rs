@@ -8,11 +8,13 @@ use quick_xml::events::Event;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::{Imported, RobotError, load};
+use crate::families::{self, GeneratedSet};
+use crate::{Imported, RobotError, import_urdf, load};
 
 /// Where one robot comes from.
 enum Origin {
     File(PathBuf),
+    BuiltIn { name: String, urdf: String },
     Refused(RobotError),
 }
 
@@ -22,6 +24,7 @@ pub fn resolve(arguments: &[String]) -> Vec<(String, Result<Imported, RobotError
     let origins: Vec<_> = arguments.iter().flat_map(|argument| expand(argument)).collect();
     let import = |origin| match origin {
         Origin::File(path) => load(&path),
+        Origin::BuiltIn { name, urdf } => import_urdf(&name, &urdf),
         Origin::Refused(error) => Err(error),
     };
     origins.into_par_iter().map(|(given, origin)| (given, import(origin))).collect()
@@ -36,6 +39,13 @@ fn expand(argument: &str) -> Vec<(String, Origin)> {
     }
     if path.exists() {
         return one(Origin::File(path.into()));
+    }
+    let built_in = |(name, urdf): (String, String)| (name.clone(), Origin::BuiltIn { name, urdf });
+    if let Some(urdf) = families::named(argument) {
+        return vec![built_in((argument.into(), urdf))];
+    }
+    if let Some(set) = GeneratedSet::parse(argument) {
+        return set.map_or_else(|error| one(Origin::Refused(error)), |set| set.robots().map(built_in).collect());
     }
     let remedy = "check the path, or see the names with `bodyshop robots list`";
     one(Origin::Refused(RobotError::new(argument, "there is no such file, folder or robot", remedy)))

@@ -17,6 +17,7 @@ use std::fmt;
 use choices::Choices;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+use rayon::prelude::*;
 
 use crate::RobotError;
 
@@ -123,6 +124,16 @@ pub fn generate(family: Option<Family>, seed: u64, index: usize) -> (String, Str
     (name, urdf)
 }
 
+/// The URDF of a preset, or of the generated robot with this name.
+pub fn named(name: &str) -> Option<String> {
+    preset(name).or_else(|| {
+        let [index, seed, family] = name.rsplitn(3, '-').collect::<Vec<_>>().try_into().ok()?;
+        let (own_name, urdf) =
+            generate(Family::parse(family).ok()?, seed.strip_prefix('s')?.parse().ok()?, index.parse().ok()?);
+        (own_name == name).then_some(urdf)
+    })
+}
+
 /// Generated robots named on the command line as `generated:FAMILY:COUNT` or `generated:FAMILY:COUNT:SEED`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct GeneratedSet {
@@ -142,6 +153,11 @@ impl GeneratedSet {
     pub fn parse(given: &str) -> Option<Result<Self, RobotError>> {
         let fields: Vec<&str> = given.strip_prefix("generated:")?.split(':').collect();
         Some(Self::from_fields(given, &fields))
+    }
+
+    /// The name and URDF of each robot.
+    pub fn robots(self) -> impl IndexedParallelIterator<Item = (String, String)> {
+        (0..self.count).into_par_iter().map(move |index| generate(self.family, self.seed, index))
     }
 
     fn from_fields(given: &str, fields: &[&str]) -> Result<Self, RobotError> {

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3, EulerRot};
 use super::choices::Choices;
 use super::parts::{ACCENTS, Paint, Part};
 use super::sketch::{Hinge, Link, Sketch};
-use crate::{Geometry, Pose};
+use crate::{Geometry, Inertial, Pose};
 
 /// How a maker chooses the direction of each axis.
 #[derive(Clone, Copy)]
@@ -75,19 +75,16 @@ fn joint(link: &Link, parent: &Link, hinge: Option<Hinge>, losses: f64) -> Vec<S
 }
 
 fn inertial(parts: &[Part], kg_per_weight: f64) -> [String; 4] {
-    let weight: f64 = parts.iter().map(|part| part.weight).sum();
-    let com_m = parts.iter().map(|part| part.weight * part.shape.owner_from_shape.position_m).sum::<DVec3>() / weight;
-    let moments = |part: &Part| {
-        let Pose { position_m, rotation } = part.shape.owner_from_shape;
-        let (axes, arm_m) = (DMat3::from_quat(rotation), position_m - com_m);
-        let own = axes * DMat3::from_diagonal(variances_m2(part.shape.geometry)) * axes.transpose();
-        (own + DMat3::from_cols(arm_m * arm_m.x, arm_m * arm_m.y, arm_m * arm_m.z)) * part.weight * kg_per_weight
+    let of_part = |part: &Part| {
+        let (mass_kg, variances_m2) = (part.weight * kg_per_weight, variances_m2(part.shape.geometry));
+        let inertia_kgm2 = DMat3::from_diagonal(mass_kg * (variances_m2.element_sum() - variances_m2));
+        Inertial { mass_kg, com_m: DVec3::ZERO, inertia_kgm2 }.moved(part.shape.owner_from_shape)
     };
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = parts.iter().map(moments).sum();
-    let [xx, xy, xz, yy, yz, zz] = [y.y + z.z, -x.y, -x.z, x.x + z.z, -y.z, x.x + y.y].map(number);
+    let Inertial { mass_kg, com_m, inertia_kgm2 } = Inertial::sum(parts.iter().map(of_part));
+    let [xx, xy, xz, _, yy, yz, _, _, zz] = inertia_kgm2.to_cols_array().map(number);
     [
         "    <inertial>".into(),
-        format!(r#"      <origin xyz="{}"/><mass value="{}"/>"#, vector(com_m), number(weight * kg_per_weight)),
+        format!(r#"      <origin xyz="{}"/><mass value="{}"/>"#, vector(com_m), number(mass_kg)),
         format!(r#"      <inertia ixx="{xx}" ixy="{xy}" ixz="{xz}" iyy="{yy}" iyz="{yz}" izz="{zz}"/>"#),
         "    </inertial>".into(),
     ]
