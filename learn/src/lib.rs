@@ -1,1 +1,22 @@
 //! URMA networks and PPO for many robots at once.
+//!
+//! [`Compute`] joins the engine's device to burn's. A [`train::Trainer`] makes a [`Model`]. An [`Agent`] runs one:
+//! it is the critic and the evaluator that design searches take, and a [`Driver`] steps its policy live.
+
+mod agent;
+mod archive;
+mod backend;
+mod collective;
+mod driver;
+mod error;
+mod model;
+pub mod network;
+mod seeds;
+pub mod train;
+
+pub use agent::{Agent, StateBank};
+pub use backend::{Backend, Compute, download, ops, upload};
+pub use collective::{Alone, Collective};
+pub use driver::Driver;
+pub use error::LearnError;
+pub use model::{Model, ModelCard, TrainingRecord};

@@ -1,0 +1,133 @@
+//! Products of each sample with its own design's tokens, one thread for each entry of the result.
+
+use cubecl::prelude::*;
+
+use super::{blank, floats, grid, integers, starts};
+use crate::backend::{Matrix, Order, Routing};
+
+/// The sizes of a matrix with an entry for each token and row.
+#[derive(CubeLaunch, CubeType)]
+struct Amounts {
+    rows: u32,
+    most: u32,
+    token_step: u32,
+    row_step: u32,
+}
+
+fn amounts_of(order: Order, rows: usize, routing: &Routing) -> AmountsLaunch {
+    let [token_step, row_step] = order.strides(routing.most, rows);
+    AmountsLaunch::new(rows as u32, routing.most as u32, token_step as u32, row_step as u32)
+}
+
+#[cube]
+fn amount_index(sizes: &Amounts, token: usize, row: usize) -> usize {
+    token * sizes.token_step as usize + row * sizes.row_step as usize
+}
+
+#[cube(launch)]
+fn mix_tokens(
+    amounts: &[f32],
+    table: &[f32],
+    design: &[i32],
+    spans: &[i32],
+    out: &mut [f32],
+    sizes: &Amounts,
+    #[comptime] each: usize,
+    #[comptime] channels: usize,
+) {
+    let row = ABSOLUTE_POS / channels;
+    if row < sizes.rows as usize {
+        let span = 2 * design[row / each] as usize;
+        let first = spans[span] as usize * channels + ABSOLUTE_POS % channels;
+        let mut sum = 0.0f32;
+        for token in 0..spans[span + 1] as usize {
+            sum += amounts[amount_index(sizes, token, row)] * table[first + token * channels];
+        }
+        out[ABSOLUTE_POS] = sum;
+    }
+}
+
+#[cube(launch)]
+fn score_tokens(
+    mixed: &[f32],
+    table: &[f32],
+    design: &[i32],
+    spans: &[i32],
+    out: &mut [f32],
+    sizes: &Amounts,
+    #[comptime] each: usize,
+    #[comptime] channels: usize,
+) {
+    let row = ABSOLUTE_POS / sizes.most as usize;
+    let token = ABSOLUTE_POS % sizes.most as usize;
+    if row < sizes.rows as usize {
+        let span = 2 * design[row / each] as usize;
+        let mut sum = 0.0f32;
+        if token < spans[span + 1] as usize {
+            let first = (spans[span] as usize + token) * channels;
+            for channel in 0..channels {
+                sum += mixed[row * channels + channel] * table[first + channel];
+            }
+        }
+        out[amount_index(sizes, token, row)] = sum;
+    }
+}
+
+#[cube(launch)]
+fn tabulate_tokens(
+    amounts: &[f32],
+    mixed: &[f32],
+    starts: &[i32],
+    spans: &[i32],
+    out: &mut [f32],
+    sizes: &Amounts,
+    designs: u32,
+    #[comptime] each: usize,
+    #[comptime] channels: usize,
+) {
+    let channel = ABSOLUTE_POS % channels;
+    let token = ABSOLUTE_POS / channels % sizes.most as usize;
+    let design = ABSOLUTE_POS / channels / sizes.most as usize;
+    if design >= designs as usize {
+        terminate!();
+    }
+    if token < spans[2 * design + 1] as usize {
+        let mut sum = 0.0f32;
+        for row in starts[design] as usize * each..starts[design + 1] as usize * each {
+            sum += amounts[amount_index(sizes, token, row)] * mixed[row * channels + channel];
+        }
+        out[(spans[2 * design] as usize + token) * channels + channel] = sum;
+    }
+}
+
+pub fn mix(amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) -> Matrix {
+    let (samples, channels) = (routing.design.dims()[0], table.dims()[1]);
+    let rows = amounts.shape().num_elements() / routing.most;
+    let mixed = blank(table, [samples, rows / samples * channels]);
+    let (client, count, size) = grid(table, rows * channels);
+    let ([a, b, out], sizes) = ([amounts, table, &mixed].map(floats), amounts_of(order, rows, routing));
+    let (design, spans) = (integers(&routing.design), integers(&routing.spans));
+    mix_tokens::launch(&client, count, size, a, b, design, spans, out, sizes, rows / samples, channels);
+    mixed
+}
+
+pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) -> Matrix {
+    let ([samples, width], channels) = (mixed.dims(), table.dims()[1]);
+    let rows = samples * width / channels;
+    let scores = blank(table, order.shape(routing.most, rows));
+    let (client, count, size) = grid(table, rows * routing.most);
+    let ([a, b, out], sizes) = ([mixed, table, &scores].map(floats), amounts_of(order, rows, routing));
+    let (design, spans) = (integers(&routing.design), integers(&routing.spans));
+    score_tokens::launch(&client, count, size, a, b, design, spans, out, sizes, width / channels, channels);
+    scores
+}
+
+pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2], routing: &Routing) -> Matrix {
+    let ([samples, width], [tokens, channels], designs) = (mixed.dims(), shape, routing.spans.dims()[0] / 2);
+    let (each, table) = (width / channels, Matrix::zeros([1, tokens * channels], &mixed.device()));
+    let (client, count, size) = grid(mixed, designs * routing.most * channels);
+    let ([a, b, out], sizes) = ([amounts, mixed, &table].map(floats), amounts_of(order, samples * each, routing));
+    let (starts, spans) = (starts(routing), integers(&routing.spans));
+    tabulate_tokens::launch(&client, count, size, a, b, starts, spans, out, sizes, designs as u32, each, channels);
+    table.reshape(shape)
+}

@@ -1,0 +1,137 @@
+//! The one module that touches burn's internals: shared buffers, and fused kernels with their gradients.
+//!
+//! Each fused operation has a CPU and a GPU kernel behind [`Kernels`]. Neither adds floats in an order that depends
+//! on timing, so the same inputs give the same bits.
+
+mod autodiff;
+mod compute;
+mod cpu;
+mod gpu;
+pub mod ops;
+
+use burn::backend::DispatchDevice;
+use burn::tensor::{DType, Device, Int, Tensor, TensorData};
+
+pub use compute::{Backend, Compute};
+
+use crate::LearnError;
+
+/// Layer norm's epsilon.
+pub const NORM_EPSILON: f32 = 1e-6;
+
+/// Says which rows of a per-token table each sample reads.
+#[derive(Debug, Clone)]
+pub struct Routing {
+    /// `[samples]`: each sample's design.
+    pub design: Tensor<1, Int>,
+    /// `[designs + 1]`: each design's first sample. Only gradients need it, and then samples are sorted by design.
+    pub starts: Option<Tensor<1, Int>>,
+    /// `[2 · designs]`: each design's first token and its number of tokens.
+    pub spans: Tensor<1, Int>,
+    /// The largest number of tokens of any design.
+    pub most: usize,
+}
+
+/// Where each token's state lies in a row of features.
+#[derive(Debug, Clone, Copy)]
+pub struct Columns {
+    /// The first token's first value.
+    pub first: usize,
+    /// From one token to the next.
+    pub stride: usize,
+}
+
+/// How a matrix with an entry for each token and row is stored. Each sample has the same number of rows.
+#[derive(Debug, Clone, Copy)]
+enum Order {
+    /// `[most, rows]`.
+    TokenMajor,
+    /// `[rows, most]`.
+    RowMajor,
+}
+
+impl Order {
+    fn shape(self, most: usize, rows: usize) -> [usize; 2] {
+        match self {
+            Self::TokenMajor => [most, rows],
+            Self::RowMajor => [rows, most],
+        }
+    }
+
+    /// The step between tokens and the step between rows.
+    fn strides(self, most: usize, rows: usize) -> [usize; 2] {
+        match self {
+            Self::TokenMajor => [rows, 1],
+            Self::RowMajor => [1, most],
+        }
+    }
+}
+
+type Matrix = Tensor<2>;
+
+/// What [`Kernels::activate`] read and wrote.
+#[derive(Debug, Clone)]
+struct Activation {
+    input: Matrix,
+    vectors: Matrix,
+    norm_width: Option<usize>,
+    output: Matrix,
+    /// Mean and inverse deviation of each normalised run.
+    moments: Matrix,
+}
+
+/// The forward and backward halves of [`ops`], which documents their shapes.
+trait Kernels: Sync {
+    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix;
+    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize) -> Matrix;
+    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize) -> Matrix;
+
+    fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation;
+    /// The gradients of the input and of the vectors.
+    fn activate_gradient(&self, activation: &Activation, gradient: &Matrix) -> [Matrix; 2];
+
+    fn token_values(&self, features: &Matrix, columns: Columns, parts: &[Matrix; 2], routing: &Routing) -> Matrix;
+    /// The gradients of the state kernel and of the offsets.
+    fn token_values_gradient(
+        &self,
+        features: &Matrix,
+        columns: Columns,
+        parts: &[Matrix; 2],
+        routing: &Routing,
+        values: &Matrix,
+        gradient: &Matrix,
+    ) -> [Matrix; 2];
+
+    /// `out[row, channel] = Σ amounts[token, row] · table[token, channel]`, as `[samples, rows each · channels]`.
+    fn mix(&self, amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) -> Matrix;
+    /// `out[token, row] = Σ mixed[row, channel] · table[token, channel]`, zero on padding.
+    fn score(&self, mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) -> Matrix;
+    /// `out[token, channel] = Σ amounts[token, row] · mixed[row, channel]` over the rows of the token's design.
+    fn tabulate(&self, amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2], routing: &Routing) -> Matrix;
+}
+
+/// Whether a device is burn's CPU backend.
+pub fn is_cpu(device: &Device) -> bool {
+    matches!(device.clone().without_autodiff().as_dispatch(), DispatchDevice::Flex(_))
+}
+
+fn kernels(tensor: &Matrix) -> &'static dyn Kernels {
+    if is_cpu(&tensor.device()) { &cpu::Cpu } else { &gpu::Gpu }
+}
+
+/// Uploads row-major values.
+pub fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// Uploads indices in the integer type that the kernels read.
+pub fn indices(values: impl IntoIterator<Item = usize>, device: &Device) -> Tensor<1, Int> {
+    let values: Vec<i32> = values.into_iter().map(|value| value as i32).collect();
+    let shape = [values.len()];
+    Tensor::from_data(TensorData::new(values, shape), (&device.clone().without_autodiff(), DType::I32))
+}
+
+/// Reads a tensor back, row-major. A launch that failed earlier shows here.
+pub fn download<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>, LearnError> {
+    tensor.try_into_vec_as().map_err(LearnError::device)
+}

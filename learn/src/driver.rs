@@ -1,0 +1,56 @@
+//! Runs a frozen policy in the engine, one control step at a time.
+
+use bodyshop_design::describe;
+use bodyshop_engine::{Environments, Group, KernelForm, TaskSettings};
+use bodyshop_robots::Robot;
+use burn::tensor::Tensor;
+
+use crate::network::{Bodies, Prepared, Senses};
+use crate::{Agent, LearnError};
+
+/// Environments under a model's policy, which takes its mean action.
+pub struct Driver<'a> {
+    /// The simulation: steer it, push it and read its poses and statistics here.
+    pub environments: Environments,
+    agent: &'a Agent,
+    bodies: Bodies,
+    prepared: Prepared,
+    senses: Senses,
+    actions: Tensor<2>,
+}
+
+impl<'a> Driver<'a> {
+    /// Gives each robot one environment for each of its seeds, numbered through the robots in order.
+    pub fn new(agent: &'a Agent, robots: &[(&Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
+        let device = agent.compute.device();
+        let groups: Vec<Group> = robots.iter().map(|(robot, seeds)| Group { robot, envs: seeds.len(), slots: 1 }).collect();
+        let mut environments = Environments::new(agent.compute.gpu(), &groups, task, KernelForm::Auto)?;
+        let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
+        environments.set_levels(&vec![1.0; groups.len()]);
+        environments.reset(&seeds);
+        let robots: Vec<&Robot> = groups.iter().map(|group| group.robot).collect();
+        let bodies = Bodies::new(&describe(&robots, device), &agent.scaling);
+        let layout = environments.layout();
+        Ok(Self {
+            prepared: agent.policy.prepare(&agent.policy_weights, &bodies),
+            senses: Senses::new(layout, &bodies, device),
+            actions: Tensor::zeros([seeds.len(), layout.max_joints], device),
+            environments,
+            agent,
+            bodies,
+        })
+    }
+
+    /// Advances by one control step, and returns the `[envs, width]` observations and `[envs, 2]` outcomes.
+    pub fn step(&mut self) -> Result<[Tensor<2>; 2], LearnError> {
+        let Agent { compute, policy, policy_weights, .. } = self.agent;
+        let [observations, outcomes] = compute.step(&mut self.environments, self.actions.clone())?;
+        let (prepared, bodies, senses) = (&self.prepared, &self.bodies, &self.senses);
+        let actions = compute.map(&compute.row_shards(observations.dims()[0]), |envs| {
+            let samples = senses.read(observations.clone().narrow(0, envs.start, envs.len()));
+            senses.actions(policy.act(policy_weights, prepared, bodies, &samples).mean, &samples)
+        });
+        self.actions = Tensor::cat(actions, 0);
+        Ok([observations, outcomes])
+    }
+}

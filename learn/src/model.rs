@@ -1,0 +1,126 @@
+//! A trained policy and critic, and their file.
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::LearnError;
+use crate::archive::{Archive, Format, Unreadable, write_atomically};
+use crate::network::{CriticNet, Layout, NetworkShape, PolicyNet, Preset, Scaling};
+use crate::train::DesignMix;
+
+const FORMAT: Format = Format { name: "model", version: 1 };
+/// Ten times the largest preset.
+const LARGEST_FILE_BYTES: u64 = 256 << 20;
+
+/// One stretch of training that a model went through.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrainingRecord {
+    /// The robots that it trained on.
+    pub robots: Vec<String>,
+    /// The curriculum level that each of them reached.
+    pub levels: Vec<f32>,
+    /// The designs that it trained on.
+    pub designs: DesignMix,
+    /// Control steps over all environments.
+    pub steps: u64,
+    /// The seed.
+    pub seed: u64,
+    /// The adapter that it ran on.
+    pub adapter: String,
+}
+
+/// Everything about a model but its parameters.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelCard {
+    /// The networks' widths.
+    pub shape: NetworkShape,
+    /// How descriptions are standardised.
+    pub scaling: Scaling,
+    /// Its training, oldest first.
+    pub training: Vec<TrainingRecord>,
+}
+
+impl ModelCard {
+    /// The curriculum level that a robot of this name last reached; zero if the model never saw it.
+    pub fn level_of(&self, robot: &str) -> f32 {
+        let records = self.training.iter().flat_map(|record| record.robots.iter().zip(&record.levels));
+        records.rev().find(|(name, _)| *name == robot).map_or(0.0, |(_, &level)| level)
+    }
+}
+
+/// A policy and its critic.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// What it is.
+    pub card: ModelCard,
+    /// The policy's flat parameters.
+    pub policy: Vec<f32>,
+    /// The critic's flat parameters.
+    pub critic: Vec<f32>,
+}
+
+fn layouts(shape: &NetworkShape) -> [Layout; 2] {
+    [PolicyNet::new(shape).layout, CriticNet::new(shape).layout]
+}
+
+impl Model {
+    /// Random networks.
+    pub fn untrained(preset: Preset, scaling: Scaling, rng: &mut impl rand::Rng) -> Self {
+        let shape = preset.shape();
+        let [policy, critic] = layouts(&shape).map(|layout| layout.initial(rng));
+        Self { card: ModelCard { shape, scaling, training: Vec::new() }, policy, critic }
+    }
+
+    /// The model inside this library.
+    pub fn shipped() -> Result<Self, LearnError> {
+        Self::decode(include_bytes!("../model/shipped.safetensors"))
+            .map_err(|problem| LearnError::BadInput(format!("the built-in model cannot be read: {problem}")))
+    }
+
+    /// Reads a model file, or the model of a training run's folder.
+    pub fn load(path: &Path) -> Result<Self, LearnError> {
+        let file = if path.is_dir() { path.join(crate::train::MODEL_FILE) } else { path.to_owned() };
+        let refuse = |problem: &dyn std::fmt::Display| {
+            LearnError::BadInput(format!("{}: {problem}; give a model.safetensors that `bodyshop train` wrote", file.display()))
+        };
+        let mut bytes = Vec::new();
+        let read = std::fs::File::open(&file).and_then(|file| file.take(LARGEST_FILE_BYTES).read_to_end(&mut bytes));
+        read.map_err(|problem| refuse(&problem))?;
+        Self::decode(&bytes).map_err(|problem| match problem {
+            Unreadable::Newer { .. } => LearnError::BadInput(format!("{}: {problem}", file.display())),
+            _ => refuse(&problem),
+        })
+    }
+
+    /// Writes the model, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<(), LearnError> {
+        write_atomically(path, &self.encode(), || Ok(()))
+    }
+
+    /// The bytes of the model's file.
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let mut archive = Archive::default();
+        for (layout, mut flat) in layouts(&self.card.shape).iter().zip([&self.policy[..], &self.critic[..]]) {
+            for (name, shape) in layout.matrices() {
+                let (own, later) = flat.split_at(shape[0] * shape[1]);
+                archive.put_floats(name, &shape, own);
+                flat = later;
+            }
+        }
+        archive.encode(FORMAT, &self.card)
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
+        let (archive, card): (Archive, ModelCard) = Archive::decode(FORMAT, bytes)?;
+        if card.shape != card.shape.preset.shape() || !card.scaling.is_whole() {
+            return Err(Unreadable::Damaged("its network shape or feature scaling is not one that bodyshop writes".into()));
+        }
+        let [policy, critic] = layouts(&card.shape).map(|layout| {
+            let matrices = layout.matrices().map(|(name, shape)| archive.floats(name, shape[0] * shape[1]));
+            matrices.collect::<Result<Vec<_>, _>>().map(|matrices| matrices.concat())
+        });
+        Ok(Self { card, policy: policy?, critic: critic? })
+    }
+}

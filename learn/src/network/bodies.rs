@@ -1,0 +1,195 @@
+//! Standardised descriptions of many designs, with no padding: a small robot costs only its own tokens.
+
+use std::sync::Arc;
+
+use bodyshop_design::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
+use burn::tensor::{Device, Int, Tensor};
+use serde::{Deserialize, Serialize};
+
+use super::Samples;
+use crate::LearnError;
+use crate::backend::{download, indices, ops, upload};
+
+/// A feature that hardly varies in training is not magnified beyond this, or another robot would read as an outlier.
+const LEAST_DEVIATION: f32 = 0.1;
+
+/// The mean and the deviation of each column of a description.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Moments {
+    mean: Vec<f32>,
+    deviation: Vec<f32>,
+}
+
+impl Moments {
+    fn identity(width: usize) -> Self {
+        Self { mean: vec![0.0; width], deviation: vec![1.0; width] }
+    }
+
+    fn of(rows: Tensor<2>) -> Result<Self, LearnError> {
+        let (variance, mean) = rows.var_mean_bias(0);
+        Ok(Self { mean: download(mean)?, deviation: download(variance.sqrt().clamp_min(LEAST_DEVIATION))? })
+    }
+
+    fn standardise(&self, rows: Tensor<2>) -> Tensor<2> {
+        let device = rows.device();
+        let [mean, deviation] = [&self.mean, &self.deviation].map(|row| upload(row.clone(), [1, row.len()], &device));
+        (rows - mean) / deviation
+    }
+}
+
+/// How a model standardises descriptions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scaling {
+    joints: Moments,
+    feet: Moments,
+    general: Moments,
+}
+
+const WIDTHS: [usize; 3] = [JOINT_FEATURES, FOOT_FEATURES, GENERAL_FEATURES];
+
+impl Scaling {
+    /// Leaves descriptions as they are.
+    pub fn identity() -> Self {
+        let [joints, feet, general] = WIDTHS.map(Moments::identity);
+        Self { joints, feet, general }
+    }
+
+    /// Gives these descriptions zero mean and unit deviation.
+    pub fn fit(descriptions: &Descriptions) -> Result<Self, LearnError> {
+        let [joints, feet, general] = Bodies::new(descriptions, &Self::identity()).matrices().map(Moments::of);
+        Ok(Self { joints: joints?, feet: feet?, general: general? })
+    }
+
+    /// Whether it has a usable entry for every feature.
+    pub(crate) fn is_whole(&self) -> bool {
+        [&self.joints, &self.feet, &self.general].iter().zip(WIDTHS).all(|(Moments { mean, deviation }, width)| {
+            mean.len() == width && deviation.len() == width && deviation.iter().all(|&deviation| deviation > 0.0)
+        })
+    }
+}
+
+/// The joints, or the feet, of all designs in one table.
+#[derive(Debug, Clone)]
+pub struct Tokens {
+    /// `[tokens, features]`.
+    pub features: Tensor<2>,
+    /// Each design's first token and its number of tokens.
+    pub spans: Tensor<1, Int>,
+    /// The largest number of tokens of a design.
+    pub most: usize,
+    host_spans: Vec<[usize; 2]>,
+}
+
+impl Tokens {
+    fn new(features: Tensor<2>, counts: impl IntoIterator<Item = usize>) -> Self {
+        let mut end = 0;
+        let span = |count| {
+            end += count;
+            [end - count, count]
+        };
+        let host_spans: Vec<[usize; 2]> = counts.into_iter().map(span).collect();
+        let spans = indices(host_spans.iter().flatten().copied(), &features.device());
+        Self { features, spans, most: host_spans.iter().map(|span| span[1]).max().unwrap_or(0), host_spans }
+    }
+
+    /// Packs the given spans of rows.
+    fn gathered(rows: Tensor<2>, spans: impl Iterator<Item = [usize; 2]> + Clone) -> Self {
+        let chosen = indices(spans.clone().flat_map(|[first, count]| first..first + count), &rows.device());
+        Self::new(rows.select(0, chosen), spans.map(|span| span[1]))
+    }
+
+    fn unpadded(padded: &Tensor<3>, counts: &[usize], moments: &Moments) -> Self {
+        let most = padded.dims()[1];
+        let spans = counts.iter().enumerate().map(|(design, &count)| [design * most, count]);
+        let tokens = Self::gathered(padded.clone().flatten(0, 1), spans);
+        Self { features: moments.standardise(tokens.features), ..tokens }
+    }
+
+    fn select(&self, designs: &[usize]) -> Self {
+        Self::gathered(self.features.clone(), designs.iter().map(|&design| self.host_spans[design]))
+    }
+
+    fn joined(&self, later: &Self) -> Self {
+        let counts = self.host_spans.iter().chain(&later.host_spans).map(|span| span[1]);
+        Self::new(Tensor::cat(vec![self.features.clone(), later.features.clone()], 0), counts)
+    }
+}
+
+/// What the networks know about a list of designs.
+#[derive(Debug, Clone)]
+pub struct Bodies {
+    pub(super) joints: Tokens,
+    pub(super) feet: Tokens,
+    /// Each design's general features as a column of tokens, which is the form that `spread` reads.
+    general: Tokens,
+    /// Each design's joint directions.
+    pub(crate) signs: Vec<Arc<[f32]>>,
+}
+
+impl Bodies {
+    /// Standardises and unpads descriptions, keeping them differentiable.
+    pub fn new(descriptions: &Descriptions, scaling: &Scaling) -> Self {
+        Self {
+            joints: Tokens::unpadded(&descriptions.joints, &descriptions.joint_counts, &scaling.joints),
+            feet: Tokens::unpadded(&descriptions.feet, &descriptions.foot_counts, &scaling.feet),
+            general: general_tokens(scaling.general.standardise(descriptions.general.clone())),
+            signs: descriptions.joint_signs.iter().map(|signs| signs.as_slice().into()).collect(),
+        }
+    }
+
+    /// The given designs, in that order.
+    pub fn select(&self, designs: &[usize]) -> Self {
+        let general = self.general_rows().select(0, indices(designs.iter().copied(), &self.general.features.device()));
+        Self {
+            joints: self.joints.select(designs),
+            feet: self.feet.select(designs),
+            general: general_tokens(general),
+            signs: designs.iter().map(|&design| self.signs[design].clone()).collect(),
+        }
+    }
+
+    /// Puts `fresh` in the places of `slots`.
+    pub(crate) fn replace(&mut self, slots: &[usize], fresh: &Self) {
+        let mut order: Vec<usize> = (0..self.signs.len()).collect();
+        for (index, &slot) in slots.iter().enumerate() {
+            order[slot] = self.signs.len() + index;
+        }
+        let both = Self {
+            joints: self.joints.joined(&fresh.joints),
+            feet: self.feet.joined(&fresh.feet),
+            general: self.general.joined(&fresh.general),
+            signs: [self.signs.as_slice(), &fresh.signs].concat(),
+        };
+        *self = both.select(&order);
+    }
+
+    fn general_rows(&self) -> Tensor<2> {
+        self.general.features.clone().reshape([self.signs.len(), GENERAL_FEATURES])
+    }
+
+    /// Each sample's general features.
+    pub(super) fn general_of(&self, samples: &Samples) -> Tensor<2> {
+        ops::spread(self.general.features.clone(), &samples.routing(self.general.spans.clone(), GENERAL_FEATURES))
+    }
+
+    /// The joint, foot and general features.
+    pub(crate) fn matrices(&self) -> [Tensor<2>; 3] {
+        [self.joints.features.clone(), self.feet.features.clone(), self.general_rows()]
+    }
+
+    /// Takes back what [`Self::matrices`] and `signs` held, for designs of the same robots.
+    pub(crate) fn restore(&mut self, matrices: [Vec<f32>; 3], mut signs: &[f32], device: &Device) {
+        for (tokens, values) in [&mut self.joints, &mut self.feet, &mut self.general].into_iter().zip(matrices) {
+            tokens.features = upload(values, tokens.features.dims(), device);
+        }
+        for design in &mut self.signs {
+            let (own, later) = signs.split_at(design.len());
+            (*design, signs) = (own.into(), later);
+        }
+    }
+}
+
+fn general_tokens(rows: Tensor<2>) -> Tokens {
+    let [designs, width] = rows.dims();
+    Tokens::new(rows.reshape([designs * width, 1]), std::iter::repeat_n(width, designs))
+}

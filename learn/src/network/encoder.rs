@@ -1,0 +1,121 @@
+//! Pools any number of tokens into one vector.
+
+use burn::tensor::{Int, Tensor};
+
+use super::bodies::Tokens;
+use super::features::Samples;
+use super::layers::{Size, Stack};
+use super::parameters::{Id, Layout, Start, Weights};
+use super::shape::EncoderShape;
+use crate::backend::ops::{self, Columns, Routing};
+
+/// The least temperature of the channel softmax.
+const COLDEST: f32 = 0.025;
+
+/// What an encoder reads.
+#[derive(Debug, Clone, Copy)]
+pub struct Inputs {
+    /// Description values of a token.
+    pub described: usize,
+    /// State values of a token.
+    pub states: usize,
+    /// The channel logits read the state as well.
+    pub state_in_logits: bool,
+    /// The value vectors read the description as well.
+    pub description_in_values: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Encoder {
+    inputs: Inputs,
+    logits: Stack,
+    log_temperature: Id,
+    state_values: Id,
+    description_values: Option<Id>,
+    value_bias: Id,
+    /// The width of the pooled vector.
+    pub pooled: usize,
+}
+
+/// What each token brings to the pool; every member has one row for each token.
+#[derive(Debug, Clone)]
+pub struct Channels {
+    pub logits: Tensor<2>,
+    pub weights: Tensor<2>,
+    offsets: Tensor<2>,
+}
+
+impl Encoder {
+    pub fn new(layout: &mut Layout, name: &str, shape: EncoderShape, inputs: Inputs) -> Self {
+        let read = inputs.described + if inputs.state_in_logits { inputs.states } else { 0 };
+        let logits = Stack::new(layout, &format!("{name}.logits"), Size::single(read, shape.channels), &[shape.hidden], 1.0);
+        let temperature: f32 = if inputs.state_in_logits { 1.0 } else { 0.2 };
+        let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
+        let random = |inputs: usize, gain: f32| Start::Random(gain / (inputs as f32).sqrt());
+        Self {
+            inputs,
+            logits,
+            log_temperature: add("log_temperature", [1, 1], Start::Rows(vec![(temperature - COLDEST).ln()])),
+            state_values: add("values.state", [inputs.states, shape.values], random(inputs.states, 1.0)),
+            description_values: inputs
+                .description_in_values
+                .then(|| add("values.description", [inputs.described, shape.values], random(inputs.described, 0.3))),
+            value_bias: add("values.bias", [1, shape.values], Start::Rows(vec![0.0])),
+            pooled: shape.channels * shape.values,
+        }
+    }
+
+    /// The channels of every design's tokens, if they depend on the description alone.
+    pub fn channels_by_design(&self, weights: &Weights, tokens: &Tokens) -> Option<Channels> {
+        (!self.inputs.state_in_logits).then(|| self.channels(weights, tokens.features.clone()))
+    }
+
+    /// `rows` holds each token's description, followed by its state if the logits read that.
+    fn channels(&self, weights: &Weights, rows: Tensor<2>) -> Channels {
+        let logits = self.logits.forward(weights, rows.clone());
+        // tanh bounds the exponent by 1 / COLDEST, so the softmax needs no shift.
+        let shares = (logits.clone().tanh() / (weights[self.log_temperature].clone().exp() + COLDEST)).exp();
+        let bias = weights[self.value_bias].clone();
+        let offsets = match self.description_values {
+            Some(kernel) => ops::project(rows.narrow(1, 0, self.inputs.described), weights[kernel].clone(), 1) + bias,
+            None => bias.clone().expand([rows.dims()[0], bias.dims()[1]]),
+        };
+        Channels { logits, weights: shares.clone() / shares.sum_dim(1), offsets }
+    }
+
+    /// The channels that the samples read, and the way to them. `by_design` is from [`Self::channels_by_design`].
+    pub fn route(
+        &self,
+        weights: &Weights,
+        by_design: Option<Channels>,
+        tokens: &Tokens,
+        samples: &Samples,
+        columns: Columns,
+    ) -> (Channels, Routing) {
+        let routing = samples.routing(tokens.spans.clone(), tokens.most);
+        if let Some(channels) = by_design {
+            return (channels, routing);
+        }
+        // Every sample becomes a design of its own, padded to the same number of tokens.
+        let (count, most, device) = (samples.features.dims()[0], tokens.most, routing.design.device());
+        let spans = routing.spans.reshape([-1, 2]).select(0, routing.design);
+        let (first, real) = (spans.clone().narrow(1, 0, 1), spans.narrow(1, 1, 1));
+        let rows: Tensor<2, Int> = first + ops::indices(0..most, &device).reshape([1, most]);
+        let rows = rows.clamp_max(tokens.features.dims()[0] as i32 - 1).flatten(0, 1);
+        let described = tokens.features.clone().narrow(1, 0, self.inputs.described).select(0, rows);
+        let state = (0..most).flat_map(|token| (0..self.inputs.states).map(move |at| columns.first + token * columns.stride + at));
+        let states = samples.features.clone().select(1, ops::indices(state, &device));
+        let rows = Tensor::cat(vec![described, states.reshape([count * most, self.inputs.states])], 1);
+        let starts = ops::indices(0..count + 1, &device);
+        let design = starts.clone().narrow(0, 0, count);
+        let spans = Tensor::cat(vec![design.clone().reshape([count, 1]) * most as i32, real], 1).flatten(0, 1);
+        (self.channels(weights, rows), Routing { design, starts: Some(starts), spans, most })
+    }
+
+    /// `[samples, pooled]`.
+    pub fn pool(&self, weights: &Weights, channels: &Channels, routing: &Routing, samples: &Samples, columns: Columns) -> Tensor<2> {
+        let kernel = weights[self.state_values].clone();
+        let values = ops::token_values(&samples.features, columns, kernel, channels.offsets.clone(), routing);
+        ops::pool(values, channels.weights.clone(), routing)
+    }
+}

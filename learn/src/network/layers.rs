@@ -1,0 +1,107 @@
+//! Dense layers, alone or side by side as heads.
+
+use burn::tensor::Tensor;
+
+use super::parameters::{Id, Layout, Start, Weights};
+use crate::backend::ops;
+
+/// What follows a layer's product.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Finish {
+    /// A bias alone; the kernel starts at this gain.
+    Linear(f32),
+    Elu,
+    NormElu,
+}
+
+/// The size of a layer.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    /// Inputs of each head.
+    pub inputs: usize,
+    /// Outputs of each head.
+    pub outputs: usize,
+    pub heads: usize,
+    /// All heads read the same inputs, so one product serves them.
+    pub shared_input: bool,
+    pub weight_norm: bool,
+}
+
+impl Size {
+    pub fn single(inputs: usize, outputs: usize) -> Self {
+        Self { inputs, outputs, heads: 1, shared_input: true, weight_norm: false }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Dense {
+    kernel: Id,
+    /// The bias, and a norm's gain and shift.
+    vectors: Id,
+    /// Under weight normalisation, the length of each of the kernel's columns.
+    lengths: Option<Id>,
+    products: usize,
+    outputs: usize,
+    finish: Finish,
+}
+
+impl Dense {
+    pub fn new(layout: &mut Layout, name: &str, size: Size, finish: Finish) -> Self {
+        let (products, columns) = (if size.shared_input { 1 } else { size.heads }, size.heads * size.outputs);
+        let gain = if let Finish::Linear(gain) = finish { gain } else { 1.0 };
+        let deviation = if size.weight_norm { 1.0 } else { gain } / (size.inputs as f32).sqrt();
+        let rows = if finish == Finish::NormElu { vec![0.0, 1.0, 0.0] } else { vec![0.0] };
+        let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
+        Self {
+            kernel: add("kernel", [products * size.inputs, columns / products], Start::Random(deviation)),
+            vectors: add("vectors", [rows.len(), columns], Start::Rows(rows)),
+            lengths: size.weight_norm.then(|| add("lengths", [1, columns], Start::Rows(vec![gain]))),
+            products,
+            outputs: size.outputs,
+            finish,
+        }
+    }
+
+    fn kernel(&self, weights: &Weights) -> Tensor<2> {
+        let kernel = weights[self.kernel].clone();
+        let Some(lengths) = self.lengths else { return kernel };
+        let [rows, columns] = kernel.dims();
+        let kernel = kernel.reshape([self.products, rows / self.products, columns]);
+        let lengths = weights[lengths].clone().reshape([self.products, 1, columns]);
+        (kernel.clone() * (lengths / kernel.square().sum_dim(1).sqrt())).reshape([rows, columns])
+    }
+
+    pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
+        let (product, vectors) = (ops::project(input, self.kernel(weights), self.products), weights[self.vectors].clone());
+        match self.finish {
+            Finish::Linear(_) => product + vectors,
+            Finish::Elu => ops::activate(product, vectors, None),
+            Finish::NormElu => ops::activate(product, vectors, Some(self.outputs)),
+        }
+    }
+}
+
+/// Hidden layers, the first of them normalised, and then a linear one.
+#[derive(Debug, Clone)]
+pub struct Stack(Vec<Dense>);
+
+impl Stack {
+    /// `size` gives the inputs of the first layer and the outputs of the last, which starts at `last_gain`.
+    pub fn new(layout: &mut Layout, name: &str, size: Size, hidden: &[usize], last_gain: f32) -> Self {
+        let widths: Vec<usize> = [&[size.inputs], hidden, &[size.outputs]].concat();
+        let layer = |(depth, pair): (usize, &[usize])| {
+            let finish = match depth {
+                0 => Finish::NormElu,
+                _ if depth == hidden.len() => Finish::Linear(last_gain),
+                _ => Finish::Elu,
+            };
+            let size = Size { inputs: pair[0], outputs: pair[1], shared_input: depth == 0, ..size };
+            Dense::new(layout, &format!("{name}.{depth}"), size, finish)
+        };
+        Self(widths.windows(2).enumerate().map(layer).collect())
+    }
+
+    pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
+        self.0.iter().fold(input, |values, layer| layer.forward(weights, values))
+    }
+}

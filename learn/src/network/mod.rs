@@ -1,0 +1,20 @@
+//! The URMA policy and the direct-design critic.
+//!
+//! Each joint or foot is a token. Its description chooses weights over channels, its state gives a value vector,
+//! and the outer products are summed over tokens, so neither their number nor their order matters.
+
+mod bodies;
+mod critic;
+mod encoder;
+mod features;
+mod layers;
+mod parameters;
+mod policy;
+mod shape;
+
+pub use bodies::{Bodies, Scaling};
+pub use critic::CriticNet;
+pub use features::{Samples, Senses};
+pub use parameters::{Layout, Weights};
+pub use policy::{Actions, PolicyNet, Prepared};
+pub use shape::{NetworkShape, Preset};

@@ -1,0 +1,173 @@
+//! A run's folder: its lock, its checkpoints and its metrics. Only rank 0 writes there.
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+
+use super::checkpoint::Checkpoint;
+use super::{Job, Metrics, Progress, RandomDesigns, Trainer};
+use crate::LearnError;
+use crate::archive::{Unreadable, write_atomically};
+
+/// The model's name in a run's folder.
+pub const MODEL_FILE: &str = "model.safetensors";
+const METRICS_FILE: &str = "metrics.jsonl";
+const SETTINGS_FILE: &str = "settings.toml";
+const LOCK_FILE: &str = "run.lock";
+/// The newest checkpoint, and the one before.
+const CHECKPOINT_FILES: [&str; 2] = ["checkpoint.safetensors", "checkpoint.previous.safetensors"];
+
+/// How a call of [`RunFolder::train`] ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// All steps were taken.
+    Finished,
+    /// It was asked to stop, and saved a checkpoint.
+    Stopped,
+}
+
+/// A run that is stored in a folder, and continues from it.
+pub struct RunFolder<'a> {
+    trainer: Trainer<'a>,
+    designs: RandomDesigns,
+    folder: PathBuf,
+    /// On rank 0, the metrics file and the lock.
+    files: Option<(File, File)>,
+    /// Whether the newest checkpoint file is whole, and so may replace the one before.
+    newest_is_whole: bool,
+    /// What happened on opening that the user should hear.
+    pub notes: Vec<String>,
+}
+
+fn refuse(folder: &Path, problem: impl std::fmt::Display) -> LearnError {
+    LearnError::BadInput(format!("{}: {problem}", folder.display()))
+}
+
+fn lock(folder: &Path) -> Result<File, LearnError> {
+    let (path, made) = (folder.join(LOCK_FILE), std::fs::create_dir_all(folder));
+    made.map_err(|problem| refuse(folder, format!("{problem}; give a folder that can be written")))?;
+    if let Some(name) = [MODEL_FILE, METRICS_FILE, SETTINGS_FILE].iter().find(|name| !path.exists() && folder.join(name).exists()) {
+        return Err(refuse(folder, format!("it holds a {name} that no run there wrote; give another folder")));
+    }
+    let file = OpenOptions::new().create(true).append(true).open(&path).map_err(LearnError::file(&path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(refuse(folder, "another job is training there; wait for it, or give another folder")),
+        Err(TryLockError::Error(problem)) => Err(LearnError::file(&path)(problem)),
+    }
+}
+
+/// The newest whole checkpoint and its place in [`CHECKPOINT_FILES`].
+fn newest_checkpoint(folder: &Path, notes: &mut Vec<String>) -> Result<Option<(usize, Checkpoint)>, LearnError> {
+    for (place, name) in CHECKPOINT_FILES.iter().enumerate() {
+        let path = folder.join(name);
+        let bytes = match std::fs::read(&path) {
+            Err(problem) if problem.kind() == ErrorKind::NotFound => continue,
+            read => read.map_err(LearnError::file(&path))?,
+        };
+        match Checkpoint::decode(&bytes) {
+            Ok(checkpoint) => return Ok(Some((place, checkpoint))),
+            Err(problem @ Unreadable::Newer { .. }) => return Err(refuse(&path, problem)),
+            Err(problem) => notes.push(format!("{} was passed over: {problem}", path.display())),
+        }
+    }
+    if notes.is_empty() && !folder.join(MODEL_FILE).exists() {
+        return Ok(None);
+    }
+    let remedy = format!("to go on from its {MODEL_FILE}, give that as --from with another folder");
+    Err(refuse(folder, [notes.as_slice(), &["it holds a run but no whole checkpoint".into(), remedy]].concat().join("; ")))
+}
+
+/// Opens the metrics for appending, without the rows that came after the checkpoint.
+fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
+    #[derive(Deserialize)]
+    struct Row {
+        iteration: u64,
+    }
+    let file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
+    let (mut reader, mut line, mut kept) = (BufReader::new(&file), Vec::new(), 0);
+    while reader.read_until(b'\n', &mut line)? > 0
+        && line.ends_with(b"\n")
+        && serde_json::from_slice::<Row>(&line).is_ok_and(|row| row.iteration <= iteration)
+    {
+        kept += line.len() as u64;
+        line.clear();
+    }
+    file.set_len(kept)?;
+    Ok(file)
+}
+
+impl<'a> RunFolder<'a> {
+    /// Starts a run in a folder, or takes up the one that is there.
+    pub fn open(job: Job<'a>, folder: &Path) -> Result<Self, LearnError> {
+        job.settings.check()?;
+        let lock = (job.collective.rank() == 0).then(|| lock(folder)).transpose()?;
+        let mut notes = Vec::new();
+        let found = newest_checkpoint(folder, &mut notes)?;
+        let differences = found.as_ref().map(|(_, checkpoint)| checkpoint.differences(&job)).unwrap_or_default();
+        if !differences.is_empty() {
+            let remedy = "repeat the first command (--steps may grow), or give another folder";
+            return Err(refuse(folder, format!("it holds a different run:\n  {}\n{remedy}", differences.join("\n  "))));
+        }
+        let mut designs = RandomDesigns::new(job.robots, &job.settings.designs)?;
+        let mut trainer = Trainer::new(job, &mut designs)?;
+        let newest_is_whole = matches!(found, Some((0, _)));
+        if let Some((_, checkpoint)) = found {
+            trainer.restore(checkpoint)?;
+            notes.push(format!("resuming after {} steps", trainer.progress.steps));
+        }
+        let open = |lock| {
+            let (settings, metrics) = (toml::to_string(job.settings).expect("settings are plain data"), folder.join(METRICS_FILE));
+            write_atomically(&folder.join(SETTINGS_FILE), settings.as_bytes(), || Ok(()))?;
+            Ok::<_, LearnError>((metrics_through(&metrics, trainer.progress.iteration).map_err(LearnError::file(&metrics))?, lock))
+        };
+        let files = lock.map(open).transpose()?;
+        Ok(Self { trainer, designs, folder: folder.to_owned(), files, newest_is_whole, notes })
+    }
+
+    /// How far the run has come.
+    pub fn progress(&self) -> &Progress {
+        self.trainer.progress()
+    }
+
+    /// Trains until the steps are taken or `stop` says so, saving every `save_every` and at the end.
+    pub fn train(
+        &mut self,
+        save_every: Duration,
+        stop: &dyn Fn() -> bool,
+        report: &mut dyn FnMut(&Metrics),
+    ) -> Result<Outcome, LearnError> {
+        let (Job { collective, settings, .. }, mut saved) = (self.trainer.job, Instant::now());
+        let outcome = loop {
+            if self.progress().steps >= settings.steps {
+                break Outcome::Finished;
+            } else if collective.any(stop()) {
+                break Outcome::Stopped;
+            } else if collective.any(saved.elapsed() >= save_every) {
+                self.save()?;
+                saved = Instant::now();
+            }
+            let metrics = self.trainer.iterate(&mut self.designs)?;
+            if let Some((file, _)) = &mut self.files {
+                let line = serde_json::to_string(&metrics).expect("metrics are plain data") + "\n";
+                file.write_all(line.as_bytes()).map_err(LearnError::file(&self.folder.join(METRICS_FILE)))?;
+            }
+            report(&metrics);
+        };
+        self.save()?;
+        Ok(outcome)
+    }
+
+    fn save(&mut self) -> Result<(), LearnError> {
+        let checkpoint = self.trainer.checkpoint()?;
+        let Some((metrics, _)) = &self.files else { return Ok(()) };
+        metrics.sync_all().map_err(LearnError::file(&self.folder.join(METRICS_FILE)))?;
+        let [newest, previous] = CHECKPOINT_FILES.map(|name| self.folder.join(name));
+        write_atomically(&newest, &checkpoint, || if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) })?;
+        self.newest_is_whole = true;
+        self.trainer.model()?.save(&self.folder.join(MODEL_FILE))
+    }
+}

@@ -1,0 +1,21 @@
+//! Trains one policy and critic on many robots at once with PPO.
+
+mod adam;
+mod advantages;
+mod checkpoint;
+mod folder;
+mod metrics;
+mod pool;
+mod ppo;
+mod progress;
+mod rollout;
+mod settings;
+mod trainer;
+
+pub use advantages::{Status, Transition, advantages};
+pub use folder::{MODEL_FILE, Outcome, RunFolder};
+pub use metrics::{Metrics, Scores};
+pub use pool::{DesignSource, RandomDesigns};
+pub use progress::Progress;
+pub use settings::{CurriculumSettings, DesignMix, Ppo, Settings};
+pub use trainer::{Job, Trainer};

@@ -1,0 +1,119 @@
+//! The pool of designs that episodes run on.
+//!
+//! Each environment owns two slots: one in use, and one that its next reset picks up. Between iterations, a slot
+//! that an environment has left is drawn anew, so no episode ever sees its robot change.
+
+use bodyshop_design::{Constraints, DesignSpace, describe, realise};
+use bodyshop_engine::Environments;
+use bodyshop_robots::Robot;
+use burn::tensor::Device;
+use rand::RngExt;
+use rand_pcg::Pcg64Mcg;
+
+use super::DesignMix;
+use crate::LearnError;
+use crate::network::{Bodies, Scaling};
+
+/// Designs that the feature scaling is fitted to, over all robots.
+const SCALING_DESIGNS: usize = 1024;
+
+/// Chooses the design of each new episode.
+pub trait DesignSource {
+    /// The coordinates of a design of robot number `robot` for a slot, and which of [`Self::spaces`] they are in.
+    fn draw(&mut self, robot: usize, slot: usize, level: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>);
+
+    /// The spaces that designs are drawn from.
+    fn spaces(&self) -> &[DesignSpace];
+
+    /// Hears the return of an episode that ran on a slot, before that slot is drawn again.
+    fn scored(&mut self, _slot: usize, _total_reward: f32) {}
+}
+
+/// The usual source: half of the designs uniform within the level, and half shrunk towards the original.
+pub struct RandomDesigns {
+    /// For each robot, its constrained space and then the paper's.
+    spaces: Vec<DesignSpace>,
+    paper_share: f64,
+}
+
+impl RandomDesigns {
+    /// For the robots of a run.
+    pub fn new(robots: &[Robot], mix: &DesignMix) -> Result<Self, LearnError> {
+        let space = |robot: &Robot, constraints: &Constraints| {
+            DesignSpace::new(robot, constraints).map_err(|problem| LearnError::BadInput(format!("{}: {problem}", robot.name)))
+        };
+        let spaces = robots.iter().flat_map(|robot| [space(robot, &mix.constraints), space(robot, &Constraints::paper())]);
+        Ok(Self { spaces: spaces.collect::<Result<_, _>>()?, paper_share: mix.paper_share })
+    }
+
+    /// The scaling that standardises these designs at the full level.
+    pub fn scaling(&mut self, rng: &mut Pcg64Mcg, device: &Device) -> Result<Scaling, LearnError> {
+        let robots = self.spaces.len() / 2;
+        let count = SCALING_DESIGNS.next_multiple_of(robots);
+        let drawn: Vec<_> = (0..count).map(|slot| self.draw(slot % robots, slot, 1.0, rng)).collect();
+        Scaling::fit(&realise(&in_spaces(self, &drawn), device).1)
+    }
+}
+
+impl DesignSource for RandomDesigns {
+    fn draw(&mut self, robot: usize, _: usize, level: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>) {
+        let space = 2 * robot + usize::from(rng.random_bool(self.paper_share));
+        let range = if rng.random() { level } else { level * rng.random::<f32>() };
+        (space, self.spaces[space].sample(rng, range))
+    }
+
+    fn spaces(&self) -> &[DesignSpace] {
+        &self.spaces
+    }
+}
+
+fn in_spaces<'a>(source: &'a dyn DesignSource, drawn: &'a [(usize, Vec<f32>)]) -> Vec<(&'a DesignSpace, &'a [f32])> {
+    drawn.iter().map(|(space, design)| (&source.spaces()[*space], design.as_slice())).collect()
+}
+
+/// The networks' view of every slot, and the slot that each environment takes next.
+pub struct Pool {
+    pub bodies: Bodies,
+    pub queued: Vec<u32>,
+    envs_each: usize,
+}
+
+impl Pool {
+    /// Every slot as its original robot, and each environment's first slot queued.
+    pub fn new(robots: &[Robot], envs_each: usize, scaling: &Scaling, device: &Device) -> Self {
+        let originals = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), device), scaling);
+        let robot_of_slot: Vec<usize> = (0..2 * robots.len() * envs_each).map(|slot| slot / (2 * envs_each)).collect();
+        let queued = (0..robots.len() * envs_each).map(|env| (env + env / envs_each * envs_each) as u32).collect();
+        Self { bodies: originals.select(&robot_of_slot), queued, envs_each }
+    }
+
+    /// Draws a design for each environment that has taken its queued slot, and queues that instead.
+    pub fn refill(
+        &mut self,
+        environments: &mut Environments,
+        source: &mut dyn DesignSource,
+        levels: &[f32],
+        scaling: &Scaling,
+        rng: &mut Pcg64Mcg,
+        device: &Device,
+    ) -> Result<(), LearnError> {
+        let (mut slots, mut drawn) = (Vec::new(), Vec::new());
+        for (env, (queued, in_use)) in self.queued.iter_mut().zip(environments.slots_in_use()?).enumerate() {
+            if *queued == in_use {
+                let robot = env / self.envs_each;
+                let first = env + robot * self.envs_each;
+                let free = if in_use as usize == first { first + self.envs_each } else { first };
+                *queued = free as u32;
+                slots.push(free);
+                drawn.push(source.draw(robot, free, levels[robot], rng));
+            }
+        }
+        if !slots.is_empty() {
+            let (robots, descriptions) = realise(&in_spaces(source, &drawn), device);
+            environments.set_designs(&slots.iter().copied().zip(&robots).collect::<Vec<_>>())?;
+            self.bodies.replace(&slots, &Bodies::new(&descriptions, scaling));
+        }
+        environments.queue_slots(&self.queued);
+        Ok(())
+    }
+}

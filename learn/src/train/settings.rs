@@ -1,0 +1,165 @@
+//! Everything that shapes a training run.
+
+use bodyshop_design::Constraints;
+use bodyshop_engine::TaskSettings;
+use serde::{Deserialize, Serialize};
+
+use crate::network::Preset;
+use crate::{Backend, LearnError};
+
+/// The settings of a run. A TOML file may give any part of them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// Control steps to train for, over all environments and ranks.
+    pub steps: u64,
+    /// Environments on each rank. Every robot gets the same number, a multiple of `ppo.minibatches`.
+    pub envs: usize,
+    /// Seeds the weights, designs and episodes.
+    pub seed: u64,
+    /// The size of the networks.
+    pub network: Preset,
+    /// The optimiser.
+    pub ppo: Ppo,
+    /// How the task hardens.
+    pub curriculum: CurriculumSettings,
+    /// The designs that robots are drawn as.
+    pub designs: DesignMix,
+    /// Commands, noise, disturbances and reward weights.
+    pub task: TaskSettings,
+}
+
+/// Proximal policy optimisation. A pair gives the value at the start and at the end of the schedule.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ppo {
+    /// Steps of each environment between updates.
+    pub rollout_steps: usize,
+    /// Passes over each rollout.
+    pub epochs: usize,
+    /// Updates in each pass.
+    pub minibatches: usize,
+    /// The discount, γ.
+    pub discount: f64,
+    /// The λ of generalised advantage estimation.
+    pub advantage_decay: f64,
+    /// How far the likelihood ratio may move from 1.
+    pub clip: f64,
+    /// The weight of the entropy, summed over joints.
+    pub entropy: [f64; 2],
+    /// The longest gradient of each network.
+    pub gradient_norm: f64,
+    /// The divergence of one iteration that the policy's learning rate is steered to.
+    pub kl_target: [f64; 2],
+    /// The critic's learning rate.
+    pub critic_rate: [f64; 2],
+    /// Whether the policy learns. Without it, only the critic is refitted.
+    pub train_policy: bool,
+}
+
+/// Each robot's level rises while it tracks its commands, and falls back when it stops.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CurriculumSettings {
+    /// The level at the start, and the least.
+    pub start: f64,
+    /// The share of the schedule that a rise from 0 to 1 takes.
+    pub rise_share: f64,
+    /// The level rises while the tracking error is below this share of the standing error.
+    pub rise_below: f64,
+    /// It falls while the error is above this share.
+    pub fall_above: f64,
+}
+
+/// The design spaces that training draws from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DesignMix {
+    /// The share of designs from the paper's space, where mass, size and motors are free.
+    pub paper_share: f64,
+    /// What the others obey.
+    pub constraints: Constraints,
+}
+
+impl Settings {
+    /// Settings that suit a backend and a number of robots.
+    pub fn suited_to(backend: Backend, robots: usize) -> Self {
+        let (network, envs, steps_each, most_steps) = match backend {
+            Backend::Cpu => (Preset::Small, 1024.max(16 * robots), 30_000_000, 300_000_000),
+            Backend::Wgpu => (Preset::Wide, 16_384.max(16 * robots), 300_000_000, 4_000_000_000),
+        };
+        Self {
+            steps: most_steps.min(steps_each * (robots as f64).sqrt().round() as u64),
+            envs,
+            seed: 0,
+            network,
+            ppo: Ppo {
+                rollout_steps: 24,
+                epochs: 2,
+                minibatches: if backend == Backend::Cpu { 8 } else { 16 },
+                discount: 0.99,
+                advantage_decay: 0.9,
+                clip: 0.2,
+                entropy: [0.008, 0.008],
+                gradient_norm: 1.0,
+                kl_target: [0.02, 0.003],
+                critic_rate: [1e-3, 1e-4],
+                train_policy: true,
+            },
+            curriculum: CurriculumSettings { start: 0.02, rise_share: 0.4, rise_below: 0.5, fall_above: 0.65 },
+            designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
+            task: TaskSettings::default(),
+        }
+    }
+
+    /// These settings with the keys of a TOML table put in their place.
+    pub fn overlaid(&self, changes: toml::Table) -> Result<Self, String> {
+        fn overlay(base: &mut toml::Table, changes: toml::Table) {
+            for (key, change) in changes {
+                match (base.get_mut(&key), change) {
+                    (Some(toml::Value::Table(inner)), toml::Value::Table(changes)) => overlay(inner, changes),
+                    (_, change) => drop(base.insert(key, change)),
+                }
+            }
+        }
+        let mut table = toml::Table::try_from(self).map_err(|problem| problem.to_string())?;
+        overlay(&mut table, changes);
+        table.try_into().map_err(|problem: toml::de::Error| problem.to_string().trim().replace('\n', " "))
+    }
+
+    /// Environments for each of `robots` robots.
+    pub fn envs_each(&self, robots: usize) -> usize {
+        self.envs.div_ceil(robots).next_multiple_of(self.ppo.minibatches)
+    }
+
+    /// Refuses values that cannot train.
+    pub fn check(&self) -> Result<(), LearnError> {
+        let Self { ppo, curriculum, .. } = self;
+        let ranges: [(&str, &[f64], f64, f64); 18] = [
+            ("steps", &[self.steps as f64], 1.0, 1e15),
+            ("envs", &[self.envs as f64], 1.0, 4e6),
+            ("seed", &[self.seed as f64], 0.0, 9e18),
+            ("ppo.rollout_steps", &[ppo.rollout_steps as f64], 1.0, 512.0),
+            ("ppo.epochs", &[ppo.epochs as f64], 1.0, 100.0),
+            ("ppo.minibatches", &[ppo.minibatches as f64], 1.0, 1024.0),
+            ("ppo.discount", &[ppo.discount], 0.0, 1.0),
+            ("ppo.advantage_decay", &[ppo.advantage_decay], 0.0, 1.0),
+            ("ppo.clip", &[ppo.clip], 1e-3, 1.0),
+            ("ppo.entropy", &ppo.entropy, 0.0, 1.0),
+            ("ppo.gradient_norm", &[ppo.gradient_norm], 1e-3, 1e6),
+            ("ppo.kl_target", &ppo.kl_target, 1e-5, 1.0),
+            ("ppo.critic_rate", &ppo.critic_rate, 0.0, 0.1),
+            ("curriculum.start", &[curriculum.start], 0.0, 1.0),
+            ("curriculum.rise_share", &[curriculum.rise_share], 1e-3, 100.0),
+            ("curriculum.rise_below", &[curriculum.rise_below], 0.0, curriculum.fall_above),
+            ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
+            ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
+        ];
+        for (name, values, least, most) in ranges {
+            if let Some(value) = values.iter().find(|value| !(least..=most).contains(*value)) {
+                return Err(LearnError::BadInput(format!("the setting `{name}` is {value}; give a value from {least} to {most}")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! One iteration after another: a rollout, an update, and fresh designs.
+
+use std::time::Instant;
+
+use bodyshop_engine::{Environments, Group, KernelForm, REWARD_TERMS};
+use bodyshop_robots::Robot;
+use burn::tensor::Tensor;
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use super::adam::Adam;
+use super::metrics::RobotSums;
+use super::pool::Pool;
+use super::ppo::{Lesson, minibatches};
+use super::rollout::{Actor, Rollout};
+use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
+use crate::backend::{download, upload};
+use crate::model::{ModelCard, TrainingRecord};
+use crate::network::{CriticNet, PolicyNet};
+use crate::seeds::{self, Purpose};
+use crate::{Collective, Compute, LearnError, Model};
+
+/// What to train, and where.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// The devices.
+    pub compute: &'a Compute,
+    /// The other ranks, or [`crate::Alone`].
+    pub collective: &'a dyn Collective,
+    /// The robots, with distinct names.
+    pub robots: &'a [Robot],
+    /// The settings.
+    pub settings: &'a Settings,
+    /// A model to fine-tune.
+    pub from: Option<&'a Model>,
+}
+
+/// A training run in memory.
+pub struct Trainer<'a> {
+    pub(super) job: Job<'a>,
+    /// The card of the model that the run started from.
+    pub(super) card: ModelCard,
+    nets: (PolicyNet, CriticNet),
+    /// The policy's optimiser, and the critic's.
+    pub(super) optimisers: [Adam; 2],
+    pub(super) progress: Progress,
+    pub(super) environments: Environments,
+    pub(super) observations: Tensor<2>,
+    pub(super) pool: Pool,
+    /// The number of joints of each environment.
+    joints: Vec<usize>,
+    envs_each: usize,
+    rank_seed: u64,
+}
+
+impl<'a> Trainer<'a> {
+    /// Builds the environments and the networks. `designs` sets the feature scaling of a new model.
+    pub fn new(job: Job<'a>, designs: &mut RandomDesigns) -> Result<Self, LearnError> {
+        let Job { compute, collective, robots, settings, from } = job;
+        settings.check()?;
+        let (device, envs_each) = (compute.device(), settings.envs_each(robots.len()));
+        let groups: Vec<Group> = robots.iter().map(|robot| Group { robot, envs: envs_each, slots: 2 * envs_each }).collect();
+        let mut environments = Environments::new(compute.gpu(), &groups, &settings.task, KernelForm::Auto)?;
+        let model = match from {
+            Some(model) => model.clone(),
+            None => {
+                let scaling = designs.scaling(&mut seeds::generator(settings.seed, Purpose::Scaling, 0), device)?;
+                Model::untrained(settings.network, scaling, &mut seeds::generator(settings.seed, Purpose::Weights, 0))
+            }
+        };
+        let levels = robots.iter().map(|robot| model.card.level_of(&robot.name).max(settings.curriculum.start as f32));
+        let progress = Progress::new(settings, levels.collect(), from.is_some());
+        let joints: Vec<usize> = robots.iter().flat_map(|robot| std::iter::repeat_n(robot.joints.len(), envs_each)).collect();
+        let rank_seed = seeds::generator(settings.seed, Purpose::Rank, collective.rank() as u64).next_u64();
+        environments.set_levels(&progress.levels);
+        environments.reset_staggered(&seeds::many(rank_seed, Purpose::Environments, joints.len()));
+        let no_actions = Tensor::zeros([joints.len(), environments.layout().max_joints], device);
+        let [observations, _] = compute.step(&mut environments, no_actions)?;
+        Ok(Self {
+            nets: (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape)),
+            optimisers: [&model.policy, &model.critic].map(|parameters| Adam::new(parameters, device)),
+            pool: Pool::new(robots, envs_each, &model.card.scaling, device),
+            card: model.card,
+            job,
+            progress,
+            environments,
+            observations,
+            joints,
+            envs_each,
+            rank_seed,
+        })
+    }
+
+    /// How far the run has come.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// The networks as they stand.
+    pub fn model(&self) -> Result<Model, LearnError> {
+        let [policy, critic] = self.optimisers.each_ref().map(|optimiser| download(optimiser.parameters.clone()));
+        let (policy, critic, mut card) = (policy?, critic?, self.card.clone());
+        if !policy.iter().chain(&critic).all(|value| value.is_finite()) {
+            return Err(LearnError::Diverged(self.progress.iteration));
+        }
+        card.training.push(TrainingRecord {
+            robots: self.job.robots.iter().map(|robot| robot.name.to_string()).collect(),
+            levels: self.progress.levels.clone(),
+            designs: self.job.settings.designs.clone(),
+            steps: self.progress.steps,
+            seed: self.job.settings.seed,
+            adapter: self.job.compute.gpu().info.name.clone(),
+        });
+        Ok(Model { card, policy, critic })
+    }
+
+    /// Draws fresh designs and collects one rollout, without learning from it. Gives the steps taken.
+    pub fn roll_out(&mut self, designs: &mut dyn DesignSource) -> Result<usize, LearnError> {
+        Ok(self.collect(designs, &mut self.generator())?.transitions.len())
+    }
+
+    /// Runs one iteration.
+    pub fn iterate(&mut self, designs: &mut dyn DesignSource) -> Result<Metrics, LearnError> {
+        let (started, mut rng) = (Instant::now(), self.generator());
+        let rollout = self.collect(designs, &mut rng)?;
+        let rollout_seconds = started.elapsed().as_secs_f64();
+        let (mut losses, all_reduce_seconds) = self.update(&rollout, &mut rng)?;
+        let Job { collective, settings, robots, .. } = self.job;
+        collective.average(&mut losses);
+        let [policy_loss, kl, entropy, value_loss] = losses;
+        if !losses.iter().all(|loss| loss.is_finite()) {
+            return Err(LearnError::Diverged(self.progress.iteration + 1));
+        }
+        let statistics = self.environments.take_statistics()?;
+        for (env, statistics) in statistics.iter().enumerate().filter(|(_, statistics)| statistics.episodes == 1.0) {
+            designs.scored(rollout.slots[env], statistics.finished_return);
+        }
+        let robot_sums = |envs: &[_]| RobotSums::total(envs.iter().map(RobotSums::of));
+        let mut sums: Vec<RobotSums> = statistics.chunks(self.envs_each).map(robot_sums).collect();
+        collective.average(bytemuck::cast_slice_mut(&mut sums));
+        let (steps, policy_rate) = ((rollout.transitions.len() * collective.size()) as u64, self.progress.policy_rate);
+        self.progress.advance(settings, steps, kl, &sums);
+        let (levels, all) = (&self.progress.levels, RobotSums::total(sums.iter().copied()));
+        let iteration_seconds = started.elapsed().as_secs_f64();
+        Ok(Metrics {
+            iteration: self.progress.iteration,
+            steps: self.progress.steps,
+            steps_per_second: steps as f64 / iteration_seconds,
+            iteration_seconds,
+            rollout_seconds,
+            all_reduce_seconds,
+            scores: all.scores(levels.iter().sum::<f32>() / levels.len() as f32),
+            policy_loss,
+            value_loss,
+            kl,
+            action_deviation: (entropy * self.joints.len() as f32 / self.joints.iter().sum::<usize>() as f32).exp(),
+            policy_rate,
+            poisoned: all.poisoned * collective.size() as f32,
+            reward_terms: REWARD_TERMS.iter().zip(all.terms).map(|(name, sum)| (name.to_string(), sum / all.steps.max(1.0))).collect(),
+            robots: robots.iter().zip(&sums).zip(levels).map(|((robot, sums), &level)| (robot.name.to_string(), sums.scores(level))).collect(),
+        })
+    }
+
+    fn generator(&self) -> Pcg64Mcg {
+        seeds::generator(self.rank_seed, Purpose::Iteration, self.progress.iteration)
+    }
+
+    fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<Rollout, LearnError> {
+        let (Job { compute, settings, .. }, levels) = (self.job, &self.progress.levels);
+        self.environments.set_levels(levels);
+        self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
+        let (policy, bodies, joints) = (&self.nets.0, &self.pool.bodies, &self.joints);
+        let actor = Actor { policy, weights: policy.layout.weights(&self.optimisers[0].parameters), bodies, joints };
+        Rollout::collect(compute, &mut self.environments, &mut self.observations, &actor, settings.ppo.rollout_steps, rng)
+    }
+
+    fn lesson<'b>(&'b self, rollout: &'b Rollout) -> Lesson<'b> {
+        let ((policy, critic), settings) = (&self.nets, &self.job.settings.ppo);
+        Lesson {
+            compute: self.job.compute,
+            rollout,
+            pool: &self.pool.bodies,
+            policy: (policy, policy.layout.weights(&self.optimisers[0].parameters)),
+            critic: (critic, critic.layout.weights(&self.optimisers[1].parameters)),
+            settings,
+            entropy_weight: self.progress.scheduled(settings.entropy) as f32,
+        }
+    }
+
+    /// Learns from a rollout. Gives the mean losses, and the time spent exchanging gradients.
+    fn update(&mut self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
+        let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
+        let targets = self.lesson(rollout).targets(self.envs_each, collective)?;
+        let rates = [self.progress.policy_rate, self.progress.scheduled(ppo.critic_rate)];
+        let batches: Vec<_> = (0..ppo.epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng)).collect();
+        let (mut losses, mut exchange_seconds) = (Tensor::<1>::zeros([4], compute.device()), 0.0);
+        for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
+            let gradient = self.lesson(rollout).gradient(envs, &targets);
+            losses = losses + gradient.losses;
+            for ((optimiser, gradient), rate) in self.optimisers.iter_mut().zip([gradient.policy, Some(gradient.critic)]).zip(rates) {
+                let Some(mut gradient) = gradient else { continue };
+                if collective.size() > 1 {
+                    let (shape, mut values) = (gradient.dims(), download(gradient)?);
+                    let started = Instant::now();
+                    collective.average(&mut values);
+                    gradient = upload(values, shape, compute.device());
+                    exchange_seconds += started.elapsed().as_secs_f64();
+                }
+                optimiser.step(gradient, rate as f32, ppo.gradient_norm as f32, update);
+            }
+        }
+        let losses = download(losses / batches.len() as f32)?;
+        Ok((std::array::from_fn(|index| losses[index]), exchange_seconds))
+    }
+}
