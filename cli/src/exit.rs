@@ -3,7 +3,13 @@
 use std::process::ExitCode;
 
 use bodyshop_engine::EngineError;
+use bodyshop_learn::LearnError;
 use bodyshop_robots::RobotError;
+
+/// Some robots of a batch failed.
+pub const SOME_FAILED: u8 = 3;
+/// A signal stopped the run, which saved itself and can resume (`EX_TEMPFAIL`).
+pub const STOPPED: u8 = 75;
 
 /// Input or usage that the user can correct.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +23,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         cause.is::<BadInput>()
             || cause.is::<RobotError>()
             || cause.downcast_ref().is_some_and(EngineError::is_bad_input)
+            || cause.downcast_ref().is_some_and(LearnError::is_bad_input)
     });
     ExitCode::from(if bad_input { 2 } else { 1 })
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod exit;
 mod options;
+mod terminal;
 
 use std::process::ExitCode;
 

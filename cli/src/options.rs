@@ -1,6 +1,10 @@
 //! Options that several subcommands share.
 
+use std::path::{Path, PathBuf};
+
 use bodyshop_engine::{EngineError, Gpu, gpu};
+use bodyshop_learn::{LearnError, Model};
+use bodyshop_robots::{Imported, RobotError, resolve};
 
 /// The choice of device.
 #[derive(clap::Args)]
@@ -21,4 +25,29 @@ impl AdapterArgs {
         }
         Ok(gpu)
     }
+}
+
+/// The choice of model.
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    /// A model file, or the folder of a training run [default: the model inside the binary]
+    #[arg(long, value_name = "MODEL")]
+    pub model: Option<PathBuf>,
+}
+
+impl ModelArgs {
+    /// Reads the chosen model.
+    pub fn load(&self) -> Result<Model, LearnError> {
+        self.model.as_deref().map_or_else(Model::shipped, load_model)
+    }
+}
+
+/// Reads a model file or folder. The word `shipped` means the model inside the binary, unless such a file exists.
+pub fn load_model(path: &Path) -> Result<Model, LearnError> {
+    if path == Path::new("shipped") && !path.exists() { Model::shipped() } else { Model::load(path) }
+}
+
+/// Every robot that the arguments name, with its name as given, or the first error.
+pub fn resolve_all(arguments: &[String]) -> Result<Vec<(String, Imported)>, RobotError> {
+    resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))).collect()
 }

@@ -99,11 +99,11 @@ impl Agent {
 }
 
 fn episode(sums: &EnvStatistics) -> Episode {
-    let steps = sums.steps.max(1.0);
+    let steps = sums.steps.max(1) as f32;
     Episode {
-        total_reward: sums.finished_return,
-        steps: sums.steps as u32,
-        fell: sums.falls > 0.0,
+        total_reward: sums.episode_returns,
+        steps: sums.steps,
+        fell: sums.falls > 0,
         tracking_error_mps: sums.tracking_error_mps / steps,
         standing_error_mps: sums.standing_error_mps / steps,
         power_w: sums.power_w / steps,

@@ -2,11 +2,15 @@
 
 mod completions;
 mod doctor;
+mod eval;
+mod train;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Eval(eval::Args),
+    Train(train::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -14,6 +18,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Eval(args) => eval::run(args),
+            Self::Train(args) => train::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -24,14 +24,14 @@ pub struct RobotSums {
 impl RobotSums {
     pub fn of(env: &EnvStatistics) -> Self {
         Self {
-            steps: env.steps,
+            steps: env.steps as f32,
             reward: env.reward,
             tracking_error_mps: env.tracking_error_mps,
             standing_error_mps: env.standing_error_mps,
-            episodes: env.episodes,
-            finished_return: env.finished_return,
-            falls: env.falls,
-            poisoned: env.poisoned,
+            episodes: env.episodes as f32,
+            finished_return: env.episode_returns,
+            falls: env.falls as f32,
+            poisoned: env.poisoned as f32,
             terms: env.terms,
         }
     }

@@ -35,6 +35,16 @@ pub struct Job<'a> {
     pub from: Option<&'a Model>,
 }
 
+impl Job<'_> {
+    /// This rank's environments, with two design slots each.
+    pub(super) fn environments(&self) -> Result<Environments, LearnError> {
+        self.settings.check()?;
+        let envs = self.settings.envs_each(self.robots.len());
+        let groups: Vec<Group> = self.robots.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
+        Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, KernelForm::Auto)?)
+    }
+}
+
 /// A training run in memory.
 pub struct Trainer<'a> {
     pub(super) job: Job<'a>,
@@ -57,10 +67,8 @@ impl<'a> Trainer<'a> {
     /// Builds the environments and the networks. `designs` sets the feature scaling of a new model.
     pub fn new(job: Job<'a>, designs: &mut RandomDesigns) -> Result<Self, LearnError> {
         let Job { compute, collective, robots, settings, from } = job;
-        settings.check()?;
+        let mut environments = job.environments()?;
         let (device, envs_each) = (compute.device(), settings.envs_each(robots.len()));
-        let groups: Vec<Group> = robots.iter().map(|robot| Group { robot, envs: envs_each, slots: 2 * envs_each }).collect();
-        let mut environments = Environments::new(compute.gpu(), &groups, &settings.task, KernelForm::Auto)?;
         let model = match from {
             Some(model) => model.clone(),
             None => {
@@ -132,8 +140,8 @@ impl<'a> Trainer<'a> {
             return Err(LearnError::Diverged(self.progress.iteration + 1));
         }
         let statistics = self.environments.take_statistics()?;
-        for (env, statistics) in statistics.iter().enumerate().filter(|(_, statistics)| statistics.episodes == 1.0) {
-            designs.scored(rollout.slots[env], statistics.finished_return);
+        for (env, statistics) in statistics.iter().enumerate().filter(|(_, statistics)| statistics.episodes == 1) {
+            designs.scored(rollout.slots[env], statistics.episode_returns);
         }
         let robot_sums = |envs: &[_]| RobotSums::total(envs.iter().map(RobotSums::of));
         let mut sums: Vec<RobotSums> = statistics.chunks(self.envs_each).map(robot_sums).collect();

@@ -1,0 +1,76 @@
+//! `bodyshop eval`.
+
+use std::process::ExitCode;
+
+use bodyshop_design::{Evaluator, Summary, Trial};
+use bodyshop_engine::TaskSettings;
+use bodyshop_learn::{Agent, Compute};
+use serde::Serialize;
+
+use crate::exit;
+use crate::options::{AdapterArgs, ModelArgs};
+use crate::terminal::table;
+
+/// Roll a frozen policy out, and score each robot.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bodyshop eval my_robot.urdf --model run/model.safetensors --json")]
+pub struct Args {
+    /// Robot files, folders, built-in or catalogue names, or groups
+    #[arg(required = true, value_name = "ROBOT")]
+    robots: Vec<String>,
+    #[command(flatten)]
+    model: ModelArgs,
+    /// Episodes of 20 s for each robot
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    episodes: u32,
+    /// Chooses the commands, noise and pushes; one seed gives every robot the same episodes
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    adapter: AdapterArgs,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    robot: &'a str,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (robots, mut failures) = (bodyshop_robots::resolve(&args.robots), Vec::new());
+    let readable = robots.iter().filter_map(|(given, read)| Some((given, &read.as_ref().map_err(|error| failures.push(error)).ok()?.robot)));
+    let robots: Vec<_> = readable.collect();
+    if robots.is_empty() {
+        let last = failures.pop().expect("every argument gives a robot or an error");
+        failures.iter().for_each(|error| eprintln!("error: {error}"));
+        return Err(last.clone().into());
+    }
+    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    let model = args.model.load()?;
+    let compute = Compute::open(args.adapter.open()?)?;
+    eprintln!("{compute}");
+    let (episodes, steps) = (args.episodes as usize, TaskSettings::default().episode_steps as usize);
+    let trials: Vec<Trial> = robots.iter().map(|(_, robot)| Trial { robot, episodes, steps, seed: args.seed }).collect();
+    let results = Agent::new(&model, &compute).run(&trials).map_err(anyhow::Error::from_boxed)?;
+    let rows: Vec<Row> = robots.iter().zip(&results).map(|((robot, _), episodes)| Row { robot, summary: Summary::of(episodes) }).collect();
+    println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows) });
+    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(exit::SOME_FAILED) })
+}
+
+fn text(rows: &[Row]) -> String {
+    let cells = rows.iter().map(|Row { robot, summary }| {
+        vec![
+            robot.to_string(),
+            format!("{:.2} ± {:.2}", summary.mean_return, summary.return_ci95[1] - summary.mean_return),
+            format!("{:.3}", summary.tracking_error_mps),
+            format!("{:.3}", summary.standing_error_mps),
+            format!("{:.0}%", 100.0 * summary.fall_rate),
+            if summary.walks { "yes" } else { "no" }.into(),
+        ]
+    });
+    table(&["robot", "return", "error m/s", "standing m/s", "falls", "walks"], cells)
+}

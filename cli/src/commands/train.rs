@@ -1,0 +1,171 @@
+//! `bodyshop train`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use bodyshop_learn::train::{Job, MODEL_FILE, Metrics, Outcome, Progress, RunFolder, Scores, Settings};
+use bodyshop_learn::{Alone, Compute, Model};
+use bodyshop_robots::Robot;
+
+use crate::exit::{self, BadInput};
+use crate::options::{AdapterArgs, load_model, resolve_all};
+use crate::terminal::{Meter, table};
+
+/// Train a policy and a critic on one robot or many. The same command resumes a stopped run.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bodyshop train my_robot.urdf --out run\n  \
+                        bodyshop train my_robot.urdf --from shipped --steps 4000000 --out tuned")]
+pub struct Args {
+    /// Robot files, folders, built-in or catalogue names, groups, or sets such as generated:quadruped:20
+    #[arg(required = true, value_name = "ROBOT")]
+    robots: Vec<String>,
+    /// The run's folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Control steps to train for [default: by adapter and number of robots]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    steps: Option<i64>,
+    /// Environments on each GPU [default: by adapter]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    envs: Option<i64>,
+    /// Seeds the weights, designs and episodes [default: 0]
+    #[arg(long, value_name = "S", value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+    /// The size of the networks [default: wide on a GPU, small on a software adapter]
+    #[arg(long, value_parser = ["small", "wide", "paper"], conflicts_with = "from")]
+    network: Option<String>,
+    /// Fine-tune this model; `shipped` is the one inside the binary
+    #[arg(long, value_name = "MODEL")]
+    from: Option<PathBuf>,
+    /// Leave these robots out, to test on later (may be repeated)
+    #[arg(long, value_name = "ROBOT")]
+    hold_out: Vec<String>,
+    /// A TOML file with any of the settings that a run saves as settings.toml; flags win over it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Seconds between checkpoints
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    checkpoint_every: u64,
+    /// Print the batch and memory plan, and train nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    adapter: AdapterArgs,
+}
+
+/// Fine-tuning needs far fewer steps than training from nothing.
+const FINE_TUNING_SHARE: u64 = 5;
+/// A robot whose tracking error stays above this share of its standing error is not going anywhere.
+const STANDING_SHARE: f32 = 0.8;
+
+impl Args {
+    fn robots(&self) -> anyhow::Result<Vec<Robot>> {
+        let held_out: Vec<Robot> = resolve_all(&self.hold_out)?.into_iter().map(|(_, imported)| imported.robot).collect();
+        let mut robots: Vec<Robot> = resolve_all(&self.robots)?.into_iter().map(|(_, imported)| imported.robot).collect();
+        if let Some(stranger) = held_out.iter().find(|held| !robots.iter().any(|robot| same_robot(robot, held))) {
+            return Err(BadInput(format!("--hold-out {}: it is not among the robots to train on; check its name", stranger.name)).into());
+        }
+        robots.retain(|robot| !held_out.iter().any(|held| same_robot(robot, held)));
+        if robots.is_empty() {
+            return Err(BadInput("every robot is held out; leave at least one to train on".into()).into());
+        }
+        // A robot that is named twice gets two shares, and each share its own metrics.
+        let mut seen: HashMap<Arc<str>, usize> = HashMap::new();
+        for robot in &mut robots {
+            let count = *seen.entry(robot.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            if count > 1 {
+                robot.name = format!("{} ({count})", robot.name).into();
+            }
+        }
+        Ok(robots)
+    }
+
+    fn settings(&self, compute: &Compute, robots: usize, from: Option<&Model>) -> Result<Settings, BadInput> {
+        let mut settings = Settings::suited_to(compute.backend(), robots);
+        if from.is_some() {
+            settings.steps /= FINE_TUNING_SHARE;
+        }
+        if let Some(path) = &self.config {
+            let read = || {
+                let text = std::fs::read_to_string(path).map_err(|problem| problem.to_string())?;
+                settings.overlaid(text.parse().map_err(|problem: toml::de::Error| problem.to_string())?)
+            };
+            let remedy = "`bodyshop train --dry-run` prints every setting";
+            settings = read().map_err(|problem| BadInput(format!("{}: {problem}; {remedy}", path.display())))?;
+        }
+        let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
+        let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
+        let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
+        settings = settings.overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()).map_err(BadInput)?;
+        settings.network = from.map_or(settings.network, |model| model.card.shape.preset);
+        Ok(settings)
+    }
+}
+
+fn same_robot(a: &Robot, b: &Robot) -> bool {
+    a.name == b.name && a.bodies.len() == b.bodies.len()
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let stop = stop_requests()?;
+    let robots = args.robots()?;
+    let from = args.from.as_deref().map(load_model).transpose()?;
+    let compute = Compute::open(args.adapter.open()?)?;
+    let settings = args.settings(&compute, robots.len(), from.as_ref())?;
+    let job = Job { compute: &compute, collective: &Alone, robots: &robots, settings: &settings, from: from.as_ref() };
+    eprintln!("{compute}");
+    if args.dry_run {
+        println!("{}\n{}", job.plan()?, toml::to_string(&settings)?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut run = RunFolder::open(job, &args.out)?;
+    run.notes.iter().for_each(|note| eprintln!("{note}"));
+    let mut meter = Meter::new(settings.steps, run.progress().steps);
+    let mut report = |metrics: &Metrics| meter.show(metrics.steps, &summary(metrics));
+    let outcome = run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
+    drop(meter);
+    if outcome == Outcome::Stopped {
+        eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps);
+        return Ok(ExitCode::from(exit::STOPPED));
+    }
+    print_result(&robots, run.progress(), settings.curriculum.rise_below as f32);
+    println!("model: {}", args.out.join(MODEL_FILE).display());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A flag that Ctrl-C, and the signals that schedulers send before they kill a job, raise.
+fn stop_requests() -> std::io::Result<Arc<AtomicBool>> {
+    use signal_hook::consts::signal;
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [
+        signal::SIGINT,
+        signal::SIGTERM,
+        #[cfg(unix)]
+        signal::SIGUSR1,
+    ] {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+fn summary(metrics: &Metrics) -> String {
+    let Scores { tracking_error_mps, level, .. } = metrics.scores;
+    format!("{:.0} steps/s, error {tracking_error_mps:.3} m/s, level {level:.2}", metrics.steps_per_second)
+}
+
+fn print_result(robots: &[Robot], progress: &Progress, tracking_share: f32) {
+    let rows = robots.iter().enumerate().map(|(index, robot)| {
+        let verdict = match progress.error_share(index) {
+            share if share > STANDING_SHARE => "has at most learnt to stand; train for more --steps",
+            share if share > tracking_share => "follows its commands loosely",
+            _ => "follows its commands",
+        };
+        let [tracking, standing] = progress.errors_mps[index].map(|error| format!("{error:.3}"));
+        vec![robot.name.to_string(), format!("{:.2}", progress.levels[index]), tracking, standing, verdict.into()]
+    });
+    println!("{}", table(&["robot", "level", "error m/s", "standing m/s", "while exploring, it"], rows));
+}

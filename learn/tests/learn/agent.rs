@@ -1,0 +1,53 @@
+use bodyshop_design::{Critic, Descriptions, Evaluator, Trial, describe};
+use bodyshop_learn::network::{Preset, Scaling};
+use bodyshop_learn::{Agent, Backend, Model};
+use burn::tensor::{Device, Tensor};
+
+use crate::support::{assert_close, compute, random, rng, robots, values};
+
+fn agent(preset: Preset, backend: Backend) -> Agent {
+    let robots = robots(&["quadruped", "hexapod", "biped"]);
+    let scaling = Scaling::fit(&describe(&robots.iter().collect::<Vec<_>>(), &Device::flex())).unwrap();
+    Agent::new(&Model::untrained(preset, scaling, &mut rng(2)), compute(backend))
+}
+
+#[test]
+fn the_critic_s_gradient_in_the_descriptions_matches_finite_differences() {
+    let robots = robots(&["quadruped", "point-foot-biped"]);
+    let robots: Vec<_> = robots.iter().collect();
+    for (preset, backend) in [(Preset::Small, Backend::Cpu), (Preset::Paper, Backend::Cpu), (Preset::Small, Backend::Wgpu)] {
+        let (agent, device) = (agent(preset, backend), compute(backend).device());
+        let (bank, rest) = (agent.bank(&robots, 32, 0).unwrap(), describe(&robots, device));
+        // One amount for each part of the description, along a random direction.
+        let value = |amounts: Tensor<1>| {
+            let amount = |part| amounts.clone().narrow(0, part, 1);
+            let moved = Descriptions {
+                joints: random(rest.joints.dims(), 0, device) * amount(0).unsqueeze() + rest.joints.clone(),
+                feet: random(rest.feet.dims(), 1, device) * amount(1).unsqueeze() + rest.feet.clone(),
+                general: random(rest.general.dims(), 2, device) * amount(2).unsqueeze() + rest.general.clone(),
+                ..rest.clone()
+            };
+            agent.values(&bank, &[0, 1], 8..24, &moved).flatten::<1>(0, 1).sum_dim(0)
+        };
+        let amounts = Tensor::<1>::zeros([3], device).autodiff().require_grad();
+        let gradient = values(amounts.grad(&value(amounts.clone()).backward()).unwrap());
+        let differences = (0..3).map(|part| {
+            let at = |step: f32| values(value(Tensor::zeros([3], device).slice_fill(part..part + 1, step)))[0];
+            (at(1e-3) - at(-1e-3)) / 2e-3
+        });
+        assert_close(&gradient, &differences.collect::<Vec<_>>(), 0.01, &format!("{preset:?} on {backend:?}"));
+    }
+}
+
+#[test]
+fn trials_with_one_seed_are_paired_whatever_shares_the_batch() {
+    let (agent, robots) = (agent(Preset::Small, Backend::Cpu), robots(&["quadruped", "hexapod"]));
+    let trial = |robot: usize, episodes, seed| Trial { robot: &robots[robot], episodes, steps: 20, seed };
+    let alone = agent.run(&[trial(0, 3, 5)]).unwrap();
+    let mixed = agent.run(&[trial(1, 4, 5), trial(0, 6, 5), trial(0, 3, 6)]).unwrap();
+    let commanded = |episodes: &[bodyshop_design::Episode]| episodes.iter().map(|episode| episode.standing_error_mps).collect::<Vec<_>>();
+    assert_eq!(mixed.iter().map(Vec::len).collect::<Vec<_>>(), [4, 6, 3]);
+    assert!(alone[0].iter().all(|episode| episode.steps == 20 && episode.total_reward > 0.0));
+    assert_eq!(commanded(&alone[0]), commanded(&mixed[1][..3]));
+    assert_ne!(commanded(&alone[0]), commanded(&mixed[2]));
+}

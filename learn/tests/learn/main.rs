@@ -1,0 +1,10 @@
+//! Tests of the networks, their kernels and the trainer.
+
+mod advantages;
+mod agent;
+mod kernels;
+mod model_file;
+mod networks;
+mod published;
+mod support;
+mod training;

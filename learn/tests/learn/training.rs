@@ -1,0 +1,96 @@
+use std::path::Path;
+use std::time::Duration;
+
+use bodyshop_learn::train::{Job, RandomDesigns, RunFolder, Settings, Trainer};
+use bodyshop_learn::{Alone, Backend, LearnError};
+use bodyshop_robots::Robot;
+
+use crate::support::{assert_close, compute, robots, tiny_settings};
+
+fn job<'a>(backend: Backend, robots: &'a [Robot], settings: &'a Settings) -> Job<'a> {
+    Job { compute: compute(backend), collective: &Alone, robots, settings, from: None }
+}
+
+fn train(job: Job, folder: &Path) -> Result<Vec<String>, LearnError> {
+    let mut run = RunFolder::open(job, folder)?;
+    run.train(Duration::MAX, &|| false, &mut |_| {})?;
+    Ok(run.notes)
+}
+
+fn iterations(folder: &Path) -> Vec<u64> {
+    let rows = std::fs::read_to_string(folder.join("metrics.jsonl")).unwrap();
+    rows.lines().map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap()["iteration"].as_u64().unwrap()).collect()
+}
+
+fn resumes_bit_for_bit(backend: Backend) {
+    let (robots, [whole, parts]) = (robots(&["quadruped", "point-foot-biped"]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    train(job(backend, &robots, &tiny_settings(5)), whole.path()).unwrap();
+    for iterations in [2, 5] {
+        train(job(backend, &robots, &tiny_settings(iterations)), parts.path()).unwrap();
+    }
+    let model = |folder: &Path| std::fs::read(folder.join("model.safetensors")).unwrap();
+    assert!(model(whole.path()) == model(parts.path()));
+    assert_eq!(iterations(parts.path()), [1, 2, 3, 4, 5]);
+}
+
+#[test]
+fn a_restart_changes_no_bit_on_the_cpu() {
+    resumes_bit_for_bit(Backend::Cpu);
+}
+
+#[test]
+fn a_restart_changes_no_bit_on_wgpu() {
+    resumes_bit_for_bit(Backend::Wgpu);
+}
+
+/// On wgpu the engine writes burn's buffers and reads its actions in place; on the CPU everything is copied.
+#[test]
+fn shared_buffers_train_as_copies_do() {
+    let (robots, settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
+    let [copied, shared] = [Backend::Cpu, Backend::Wgpu].map(|backend| {
+        let mut designs = RandomDesigns::new(&robots, &settings.designs).unwrap();
+        let metrics = Trainer::new(job(backend, &robots, &settings), &mut designs).unwrap().iterate(&mut designs).unwrap();
+        [metrics.scores.step_reward, metrics.scores.tracking_error_mps, metrics.value_loss, metrics.kl, metrics.policy_loss]
+    });
+    for (shared, copied) in shared.into_iter().zip(copied) {
+        assert_close(&[shared], &[copied], 0.02, "a metric of the first iteration");
+    }
+}
+
+#[test]
+fn a_changed_run_is_refused_with_the_difference() {
+    let (mut robots, folder) = (robots(&["quadruped", "point-foot-biped"]), tempfile::tempdir().unwrap());
+    let mut settings = tiny_settings(1);
+    train(job(Backend::Cpu, &robots, &settings), folder.path()).unwrap();
+    settings.ppo.clip = 0.1;
+    robots[0].bodies[0].inertial.mass_kg += 1.0;
+    let error = train(job(Backend::Cpu, &robots, &settings), folder.path()).unwrap_err().to_string();
+    assert!(error.contains("ppo.clip: was 0.2, now 0.1") && error.contains("robot quadruped"), "{error}");
+}
+
+#[test]
+fn a_damaged_checkpoint_gives_way_to_the_one_before() {
+    let (robots, folder) = (robots(&["quadruped", "point-foot-biped"]), tempfile::tempdir().unwrap());
+    let run = |iterations| train(job(Backend::Cpu, &robots, &tiny_settings(iterations)), folder.path());
+    let model = || std::fs::read(folder.path().join("model.safetensors")).unwrap();
+    let cut = |name: &str| std::fs::File::options().write(true).open(folder.path().join(name)).unwrap().set_len(5000).unwrap();
+    run(1).unwrap();
+    run(3).unwrap();
+    let before = model();
+    cut("checkpoint.safetensors");
+    assert!(run(3).unwrap()[0].contains("passed over"));
+    assert!(model() == before);
+    assert_eq!(iterations(folder.path()), [1, 2, 3]);
+    cut("checkpoint.safetensors");
+    cut("checkpoint.previous.safetensors");
+    assert!(run(3).unwrap_err().to_string().contains("no whole checkpoint"));
+    assert!(model() == before);
+}
+
+#[test]
+fn an_unknown_or_impossible_setting_is_named() {
+    let defaults = Settings::suited_to(Backend::Cpu, 1);
+    assert!(defaults.overlaid("[ppo]\nepoch = 3".parse().unwrap()).unwrap_err().contains("epoch"));
+    let error = defaults.overlaid("[ppo]\ndiscount = nan".parse().unwrap()).unwrap().check().unwrap_err();
+    assert!(error.to_string().contains("ppo.discount"), "{error}");
+}
