@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::LearnError;
 use crate::archive::{Archive, Format, Unreadable, write_atomically};
@@ -97,6 +98,12 @@ impl Model {
     /// Writes the model, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<(), LearnError> {
         write_atomically(path, &self.encode(), || Ok(()))
+    }
+
+    /// A SHA-256 of the parameters, in hexadecimal.
+    pub fn digest(&self) -> String {
+        let [policy, critic] = [&self.policy, &self.critic].map(|flat| bytemuck::cast_slice::<f32, u8>(flat));
+        format!("{:x}", Sha256::new().chain_update(policy).chain_update(critic).finalize())
     }
 
     /// The bytes of the model's file.

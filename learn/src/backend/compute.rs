@@ -129,6 +129,6 @@ impl std::fmt::Display for Compute {
             Backend::Cpu => "burn's CPU backend",
             Backend::Wgpu => "burn-wgpu, sharing its buffers",
         };
-        write!(formatter, "physics on {}; networks on {networks}", bodyshop_engine::describe(&self.gpu.info))
+        write!(formatter, "physics on {}; networks on {networks}", bodyshop_engine::gpu::describe(&self.gpu.info))
     }
 }

@@ -167,9 +167,10 @@ impl Bodies {
         self.general.features.clone().reshape([self.signs.len(), GENERAL_FEATURES])
     }
 
-    /// Each sample's general features.
-    pub(super) fn general_of(&self, samples: &Samples) -> Tensor<2> {
-        ops::spread(self.general.features.clone(), &samples.routing(self.general.spans.clone(), GENERAL_FEATURES))
+    /// The first `count` general features of each sample.
+    pub(super) fn general_of(&self, samples: &Samples, count: usize) -> Tensor<2> {
+        let routing = samples.routing(self.general.spans.clone(), GENERAL_FEATURES);
+        ops::spread(self.general.features.clone(), &routing).narrow(1, 0, count)
     }
 
     /// The joint, foot and general features.

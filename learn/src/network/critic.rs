@@ -1,6 +1,6 @@
 //! The critic: three value heads on a direct-design encoding of joints and feet.
 
-use bodyshop_design::{FOOT_FEATURES, GENERAL_FEATURES};
+use bodyshop_design::FOOT_FEATURES;
 use burn::tensor::Tensor;
 
 use super::encoder::{Encoder, Inputs};
@@ -17,6 +17,7 @@ pub struct CriticNet {
     pub layout: Layout,
     joints: Encoder,
     feet: Encoder,
+    general: usize,
     heads: Stack,
 }
 
@@ -27,10 +28,11 @@ impl CriticNet {
         let inputs = |described, states| Inputs { described, states, state_in_logits: paper, description_in_values: true };
         let joints = Encoder::new(&mut layout, "critic.joints", shape.critic_joints, inputs(shape.joint_features(), JOINT_STATES));
         let feet = Encoder::new(&mut layout, "critic.feet", shape.critic_feet, inputs(FOOT_FEATURES, FOOT_STATES));
-        let read = joints.pooled + feet.pooled + CRITIC_GENERAL.len() + GENERAL_FEATURES;
+        let general = shape.general_features();
+        let read = joints.pooled + feet.pooled + CRITIC_GENERAL.len() + general;
         let size = Size { heads: HEADS, weight_norm: paper, ..Size::single(read, 1) };
         let heads = Stack::new(&mut layout, "critic.heads", size, &shape.head, 0.3);
-        Self { layout, joints, feet, heads }
+        Self { layout, joints, feet, general, heads }
     }
 
     /// Each head's value, `[samples, 3]`.
@@ -41,7 +43,7 @@ impl CriticNet {
             let (channels, routing) = encoder.route(weights, by_design, tokens, samples, columns);
             encoder.pool(weights, &channels, &routing, samples, columns)
         });
-        let input = Tensor::cat(vec![joints, feet, samples.columns(CRITIC_GENERAL), bodies.general_of(samples)], 1);
+        let input = Tensor::cat(vec![joints, feet, samples.columns(CRITIC_GENERAL), bodies.general_of(samples, self.general)], 1);
         self.heads.forward(weights, input)
     }
 }

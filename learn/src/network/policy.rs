@@ -1,6 +1,5 @@
 //! The policy: one Gaussian action for each joint of any robot.
 
-use bodyshop_design::GENERAL_FEATURES;
 use burn::tensor::Tensor;
 
 use super::encoder::{Channels, Encoder, Inputs};
@@ -18,6 +17,7 @@ pub struct PolicyNet {
     /// Its matrices.
     pub layout: Layout,
     joints: Encoder,
+    general: usize,
     core: Stack,
     log_deviation: Dense,
     action_gain: f32,
@@ -50,11 +50,12 @@ impl PolicyNet {
             description_in_values: !paper,
         };
         let joints = Encoder::new(&mut layout, "policy.joints", shape.policy_joints, inputs);
-        let read = joints.pooled + POLICY_GENERAL.len() + GENERAL_FEATURES;
+        let general = shape.general_features();
+        let read = joints.pooled + POLICY_GENERAL.len() + general;
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
         let log_deviation = Dense::new(&mut layout, "policy.log_deviation", Size::single(channels, 1), Finish::Linear(0.01));
-        Self { layout, joints, core, log_deviation, action_gain: if paper { 1.0 } else { 3.0 } }
+        Self { layout, joints, general, core, log_deviation, action_gain: if paper { 1.0 } else { 3.0 } }
     }
 
     /// Does the work that all samples of these designs share.
@@ -74,7 +75,7 @@ impl PolicyNet {
         let (channels, routing) = self.joints.route(weights, prepared.channels.clone(), &bodies.joints, samples, columns);
         let log_deviation = prepared.log_deviation.clone().unwrap_or_else(|| self.log_deviation(weights, &channels));
         let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
-        let input = Tensor::cat(vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples)], 1);
+        let input = Tensor::cat(vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)], 1);
         let mean = ops::read_out(self.core.forward(weights, input), channels.weights, &routing) * self.action_gain;
         Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
     }

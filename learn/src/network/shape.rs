@@ -1,5 +1,6 @@
 //! The sizes of the networks.
 
+use bodyshop_design::{GENERAL_FEATURES, JOINT_FEATURES};
 use serde::{Deserialize, Serialize};
 
 /// A named size.
@@ -78,6 +79,11 @@ impl NetworkShape {
 
     /// How many of a joint's description values are read.
     pub(crate) fn joint_features(&self) -> usize {
-        if self.is_paper() { 30 } else { bodyshop_design::JOINT_FEATURES }
+        if self.is_paper() { 30 } else { JOINT_FEATURES }
+    }
+
+    /// How many of the whole robot's description values are read.
+    pub(crate) fn general_features(&self) -> usize {
+        if self.is_paper() { 14 } else { GENERAL_FEATURES }
     }
 }

@@ -21,8 +21,8 @@ struct Identity {
     settings: Value,
     /// Each robot's name and a checksum of its parameters, in order.
     robots: Vec<(String, u32)>,
-    /// A checksum of the model that the run started from.
-    from: Option<u32>,
+    /// The digest of the model that the run started from.
+    from: Option<String>,
 }
 
 impl Identity {
@@ -31,7 +31,7 @@ impl Identity {
         settings["steps"] = Value::Null;
         let checksum = |robot| crc32c::crc32c(&serde_json::to_vec(robot).expect("a robot is plain data"));
         let robots = job.robots.iter().map(|robot| (robot.name.to_string(), checksum(robot))).collect();
-        Self { settings, robots, from: job.from.map(|model| crc32c::crc32c(bytemuck::cast_slice(&model.policy))) }
+        Self { settings, robots, from: job.from.map(Model::digest) }
     }
 
     /// One line for each way in which `now` differs.

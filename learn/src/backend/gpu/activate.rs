@@ -169,7 +169,7 @@ fn strip_sums(values: &[f32], strips: &mut [f32], rows: u32, #[comptime] columns
 
 /// The sum of a matrix's rows. Strips keep a tall, narrow matrix from running on a handful of threads.
 pub fn column_sums(mut matrix: Matrix) -> Matrix {
-    while let [rows @ 2.., columns] = matrix.dims() {
+    while let [rows @ (2..), columns] = matrix.dims() {
         let strips = blank(&matrix, [rows.div_ceil(STRIP), columns]);
         let (client, count, size) = grid(&matrix, rows.div_ceil(STRIP) * columns);
         strip_sums::launch(&client, count, size, floats(&matrix), floats(&strips), rows as u32, columns);
