@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bodyshop_design::{BoxError, Critic, Descriptions, Episode, Evaluator, Trial};
-use bodyshop_engine::{EnvStatistics, ObservationLayout, TaskSettings};
+use bodyshop_engine::{EnvStatistics, ObservationLayout, Outcome, Status, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
@@ -11,7 +11,6 @@ use rand::seq::SliceRandom;
 use crate::backend::{download, indices, upload};
 use crate::network::{Bodies, CriticNet, PolicyNet, Samples, Scaling, Senses, Weights};
 use crate::seeds::{self, Purpose};
-use crate::train::Status;
 use crate::{Backend, Compute, Driver, LearnError, Model};
 
 /// Steps that a bank's episodes run before any state is kept.
@@ -85,12 +84,13 @@ impl Agent {
                 outcomes.push(outcome);
             }
         }
-        let (outcomes, envs) = (download(Tensor::cat(outcomes, 0))?, robots.len() * each);
+        let outcomes: Vec<Outcome> = bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?);
+        let envs = robots.len() * each;
         let rows = (0..robots.len()).flat_map(|robot| {
             let mut rows: Vec<usize> = (0..each * BANK_VISITS).map(|at| at / each * envs + robot * each + at % each).collect();
             rows.shuffle(&mut seeds::generator(seed, Purpose::Bank, 0));
             // The critic never learns the value of a fallen state.
-            rows.retain(|&row| Status::of(outcomes[2 * row + 1]) != Status::Fell);
+            rows.retain(|&row| !outcomes[row].is(Status::Fell));
             rows.into_iter().cycle().take(states)
         });
         let observations = Tensor::cat(observations, 0).select(0, indices(rows, self.compute.device()));

@@ -21,14 +21,19 @@ pub struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     /// Gives each robot one environment for each of its seeds, numbered through the robots in order.
-    pub fn new(agent: &'a Agent, robots: &[(&Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
+    pub fn new<'r>(agent: &'a Agent, robots: &[(&'r Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
         let device = agent.compute.device();
-        let groups: Vec<Group> = robots.iter().map(|(robot, seeds)| Group { robot, envs: seeds.len(), slots: 1 }).collect();
+        // Designs of one robot share a group, or those with few episodes would leave most of a workgroup idle.
+        let alike = robots.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.0.name, &b.0.name));
+        let group = |alike: &[(&'r Robot, Vec<u64>)]| Group { robot: alike[0].0, envs: alike.iter().map(|(_, seeds)| seeds.len()).sum(), slots: alike.len() };
+        let groups: Vec<Group> = alike.map(group).collect();
         let mut environments = Environments::new(agent.compute.gpu(), &groups, task, KernelForm::Auto)?;
         let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
-        environments.set_levels(&vec![1.0; groups.len()]);
-        environments.reset(&seeds);
-        let robots: Vec<&Robot> = groups.iter().map(|group| group.robot).collect();
+        let slots: Vec<u32> = (0..).zip(robots).flat_map(|(slot, (_, seeds))| vec![slot; seeds.len()]).collect();
+        let robots: Vec<&Robot> = robots.iter().map(|(robot, _)| *robot).collect();
+        environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
+        environments.queue_slots(&slots)?;
+        environments.reset(&seeds)?;
         let bodies = Bodies::new(&describe(&robots, device), &agent.scaling);
         let layout = environments.layout();
         Ok(Self {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use bodyshop_learn::train::{Job, MODEL_FILE, Metrics, Outcome, Progress, RunFolder, Scores, Settings};
+use bodyshop_learn::train::{Job, MODEL_FILE, Metrics, Ending, Progress, RunFolder, Scores, Settings};
 use bodyshop_learn::{Alone, Compute, Model};
 use bodyshop_robots::Robot;
 
@@ -126,9 +126,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     run.notes.iter().for_each(|note| eprintln!("{note}"));
     let mut meter = Meter::new(settings.steps, run.progress().steps);
     let mut report = |metrics: &Metrics| meter.show(metrics.steps, &summary(metrics));
-    let outcome = run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
+    let ending = run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
     drop(meter);
-    if outcome == Outcome::Stopped {
+    if ending == Ending::Stopped {
         eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps);
         return Ok(ExitCode::from(exit::STOPPED));
     }

@@ -14,13 +14,12 @@ pub const POLICY_GENERAL: &[usize] = &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
 /// Command, gait clock, true gyro, true gravity, linear velocity, height and curriculum level.
 pub const CRITIC_GENERAL: &[usize] = &[3, 4, 5, 6, 7, 8, 9, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23];
 pub const JOINT_STATES: usize = 4;
-pub const FOOT_STATES: usize = 3;
+pub const FOOT_STATES: usize = ObservationLayout::FOOT_VALUES;
 
-const SLOT_COLUMN: usize = 24;
 /// The vertical parts of noisy and true gravity, which are read as their deviation from upright.
-const GRAVITY_COLUMNS: [usize; 2] = [12, 18];
+const GRAVITY_COLUMNS: [usize; 2] = [ObservationLayout::NOISY_GRAVITY + 2, ObservationLayout::GRAVITY + 2];
 #[rustfmt::skip]
-const GENERAL_SCALES: [f32; 24] = [
+const GENERAL_SCALES: [f32; ObservationLayout::SLOT] = [
     0.5, 0.5, 0.5,  2.0, 2.0, 2.0,  1.0, 1.0, 1.0, 1.0,  3.0, 3.0, 3.0,
     0.5, 0.5, 0.5,  3.0, 3.0, 3.0,  2.0, 2.0, 2.0,  5.0,  1.0,
 ];
@@ -28,7 +27,7 @@ const GENERAL_SCALES: [f32; 24] = [
 const FOOT_SCALES: [f32; FOOT_STATES] = [1.0, 3.0, 3.0];
 /// Noisy angle and velocity, last action, held flag, true angle and velocity. The policy reads the first four and
 /// the critic the last four.
-const JOINT_SCALES: [f32; 6] = [3.0, 0.15, 0.5, 1.0, 3.0, 0.15];
+const JOINT_SCALES: [f32; ObservationLayout::JOINT_VALUES] = [3.0, 0.15, 0.5, 1.0, 3.0, 0.15];
 const HELD_COLUMN: usize = 3;
 /// Keeps a tumbling robot, or a foot that has been down for ages, from swamping a minibatch.
 const LARGEST_FEATURE: f32 = 6.0;
@@ -128,7 +127,7 @@ impl Senses {
 
     /// The samples of observations whose design slots index these designs.
     pub fn read(&self, observations: Tensor<2>) -> Samples {
-        let design: Tensor<1, Int> = observations.clone().narrow(1, SLOT_COLUMN, 1).flatten(0, 1).cast(IntDType::I32);
+        let design: Tensor<1, Int> = observations.clone().narrow(1, ObservationLayout::SLOT, 1).flatten(0, 1).cast(IntDType::I32);
         Samples { features: self.features(observations, design.clone()), layout: self.layout, design, starts: None }
     }
 

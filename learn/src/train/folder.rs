@@ -22,7 +22,7 @@ const CHECKPOINT_FILES: [&str; 2] = ["checkpoint.safetensors", "checkpoint.previ
 
 /// How a call of [`RunFolder::train`] ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Ending {
     /// All steps were taken.
     Finished,
     /// It was asked to stop, and saved a checkpoint.
@@ -139,13 +139,13 @@ impl<'a> RunFolder<'a> {
         save_every: Duration,
         stop: &dyn Fn() -> bool,
         report: &mut dyn FnMut(&Metrics),
-    ) -> Result<Outcome, LearnError> {
+    ) -> Result<Ending, LearnError> {
         let (Job { collective, settings, .. }, mut saved) = (self.trainer.job, Instant::now());
-        let outcome = loop {
+        let ending = loop {
             if self.progress().steps >= settings.steps {
-                break Outcome::Finished;
+                break Ending::Finished;
             } else if collective.any(stop()) {
-                break Outcome::Stopped;
+                break Ending::Stopped;
             } else if collective.any(saved.elapsed() >= save_every) {
                 self.save()?;
                 saved = Instant::now();
@@ -158,7 +158,7 @@ impl<'a> RunFolder<'a> {
             report(&metrics);
         };
         self.save()?;
-        Ok(outcome)
+        Ok(ending)
     }
 
     fn save(&mut self) -> Result<(), LearnError> {

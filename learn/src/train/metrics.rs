@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bodyshop_engine::{EnvStatistics, REWARD_TERMS};
+use bodyshop_engine::{EnvStatistics, RewardTerms};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub struct RobotSums {
     pub finished_return: f32,
     pub falls: f32,
     pub poisoned: f32,
-    pub terms: [f32; REWARD_TERMS.len()],
+    pub terms: RewardTerms,
 }
 
 impl RobotSums {

@@ -13,8 +13,8 @@ mod rollout;
 mod settings;
 mod trainer;
 
-pub use advantages::{Status, Transition, advantages};
-pub use folder::{MODEL_FILE, Outcome, RunFolder};
+pub use advantages::advantages;
+pub use folder::{MODEL_FILE, Ending, RunFolder};
 pub use metrics::{Metrics, Scores};
 pub use plan::Plan;
 pub use pool::{DesignSource, RandomDesigns};

@@ -113,7 +113,6 @@ impl Pool {
             environments.set_designs(&slots.iter().copied().zip(&robots).collect::<Vec<_>>())?;
             self.bodies.replace(&slots, &Bodies::new(&descriptions, scaling));
         }
-        environments.queue_slots(&self.queued);
-        Ok(())
+        Ok(environments.queue_slots(&self.queued)?)
     }
 }

@@ -1,12 +1,12 @@
 //! The losses of proximal policy optimisation, and their gradients.
 
+use bodyshop_engine::Status;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 
 use super::advantages::advantages;
 use super::rollout::{Rollout, Shard};
 use super::settings::Ppo;
-use super::Status;
 use crate::backend::{download, indices, upload};
 use crate::network::{Bodies, CriticNet, PolicyNet, Weights};
 use crate::{Collective, Compute, LearnError};
@@ -78,12 +78,12 @@ impl Lesson<'_> {
     }
 
     pub fn targets(&self, envs_each: usize, collective: &dyn Collective) -> Result<Targets, LearnError> {
-        let (values, Rollout { envs, transitions, .. }) = (self.values()?, self.rollout);
-        let mut advantages = advantages(transitions, &values, self.settings.discount as f32, self.settings.advantage_decay as f32);
+        let (values, Rollout { envs, outcomes, .. }) = (self.values()?, self.rollout);
+        let mut advantages = advantages(outcomes, &values, self.settings.discount as f32, self.settings.advantage_decay as f32);
         let returns = advantages.iter().zip(&values).map(|(advantage, value)| advantage + value).collect();
         let robot_of = |row: usize| row % envs / envs_each;
         let mut sums = vec![[0.0; 3]; envs / envs_each];
-        for (row, &advantage) in advantages.iter().enumerate().filter(|(row, _)| transitions[*row].status != Status::Restarted) {
+        for (row, &advantage) in advantages.iter().enumerate().filter(|(row, _)| !outcomes[*row].is(Status::Restarted)) {
             let [count, sum, squares] = sums[robot_of(row)];
             sums[robot_of(row)] = [count + 1.0, sum + advantage, squares + advantage * advantage];
         }
@@ -105,7 +105,7 @@ impl Lesson<'_> {
             let column = |value: &dyn Fn(usize) -> f32| {
                 upload(shard.rows.iter().map(|&row| value(row)).collect(), [shard.rows.len(), 1], self.compute.device())
             };
-            let shares = column(&|row| if self.rollout.transitions[row].status == Status::Restarted { 0.0 } else { share });
+            let shares = column(&|row| if self.rollout.outcomes[row].is(Status::Restarted) { 0.0 } else { share });
             let (critic, value_loss) = self.critic_gradient(&shard, column(&|row| targets.returns[row]), shares.clone());
             let (policy, losses) = if self.settings.train_policy {
                 let (policy, losses) = self.policy_gradient(&shard, column(&|row| targets.advantages[row]), shares.clone());

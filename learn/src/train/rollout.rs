@@ -1,6 +1,6 @@
 //! Collects experience with the current policy. Row `step · envs + env` of every array belongs together.
 
-use bodyshop_engine::{Environments, ObservationLayout};
+use bodyshop_engine::{Environments, ObservationLayout, Outcome};
 use burn::tensor::Tensor;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -8,7 +8,6 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::ppo::log_likelihood;
-use super::{Status, Transition};
 use crate::backend::{download, indices, upload};
 use crate::network::{Bodies, PolicyNet, Samples, Senses, Weights};
 use crate::{Compute, LearnError};
@@ -18,7 +17,7 @@ pub struct Rollout {
     pub envs: usize,
     pub steps: usize,
     /// The outcome of each step.
-    pub transitions: Vec<Transition>,
+    pub outcomes: Vec<Outcome>,
     /// The design slot of each step, and of the state after the last.
     pub slots: Vec<usize>,
     /// The features of each step, and of the state after the last.
@@ -87,9 +86,8 @@ impl Rollout {
         }
         samples.push(senses.read(observations.clone()));
         let (features, slots): (Vec<_>, Vec<_>) = samples.into_iter().map(|samples| (samples.features, samples.design)).unzip();
-        let transition = |pair: &[f32]| Transition { reward: pair[0], status: Status::of(pair[1]) };
         Ok(Self {
-            transitions: download(Tensor::cat(outcomes, 0))?.chunks(2).map(transition).collect(),
+            outcomes: bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?),
             slots: download(Tensor::cat(slots, 0).float())?.into_iter().map(|slot| slot as usize).collect(),
             features: Tensor::cat(features, 0),
             actions: Tensor::cat(actions, 0),

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bodyshop_engine::{Environments, Group, KernelForm, REWARD_TERMS};
+use bodyshop_engine::{Environments, Group, KernelForm};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::Rng;
@@ -80,8 +80,9 @@ impl<'a> Trainer<'a> {
         let progress = Progress::new(settings, levels.collect(), from.is_some());
         let joints: Vec<usize> = robots.iter().flat_map(|robot| std::iter::repeat_n(robot.joints.len(), envs_each)).collect();
         let rank_seed = seeds::generator(settings.seed, Purpose::Rank, collective.rank() as u64).next_u64();
-        environments.set_levels(&progress.levels);
-        environments.reset_staggered(&seeds::many(rank_seed, Purpose::Environments, joints.len()));
+        environments.set_levels(&progress.levels)?;
+        environments.reset(&seeds::many(rank_seed, Purpose::Environments, joints.len()))?;
+        environments.stagger();
         let no_actions = Tensor::zeros([joints.len(), environments.layout().max_joints], device);
         let [observations, _] = compute.step(&mut environments, no_actions)?;
         Ok(Self {
@@ -124,7 +125,7 @@ impl<'a> Trainer<'a> {
 
     /// Draws fresh designs and collects one rollout, without learning from it. Gives the steps taken.
     pub fn roll_out(&mut self, designs: &mut dyn DesignSource) -> Result<usize, LearnError> {
-        Ok(self.collect(designs, &mut self.generator())?.transitions.len())
+        Ok(self.collect(designs, &mut self.generator())?.outcomes.len())
     }
 
     /// Runs one iteration.
@@ -146,7 +147,7 @@ impl<'a> Trainer<'a> {
         let robot_sums = |envs: &[_]| RobotSums::total(envs.iter().map(RobotSums::of));
         let mut sums: Vec<RobotSums> = statistics.chunks(self.envs_each).map(robot_sums).collect();
         collective.average(bytemuck::cast_slice_mut(&mut sums));
-        let (steps, policy_rate) = ((rollout.transitions.len() * collective.size()) as u64, self.progress.policy_rate);
+        let (steps, policy_rate) = ((rollout.outcomes.len() * collective.size()) as u64, self.progress.policy_rate);
         self.progress.advance(settings, steps, kl, &sums);
         let (levels, all) = (&self.progress.levels, RobotSums::total(sums.iter().copied()));
         let iteration_seconds = started.elapsed().as_secs_f64();
@@ -164,7 +165,7 @@ impl<'a> Trainer<'a> {
             action_deviation: (entropy * self.joints.len() as f32 / self.joints.iter().sum::<usize>() as f32).exp(),
             policy_rate,
             poisoned: all.poisoned * collective.size() as f32,
-            reward_terms: REWARD_TERMS.iter().zip(all.terms).map(|(name, sum)| (name.to_string(), sum / all.steps.max(1.0))).collect(),
+            reward_terms: all.terms.named().map(|(name, sum)| (name.to_string(), sum / all.steps.max(1.0))).collect(),
             robots: robots.iter().zip(&sums).zip(levels).map(|((robot, sums), &level)| (robot.name.to_string(), sums.scores(level))).collect(),
         })
     }
@@ -175,7 +176,7 @@ impl<'a> Trainer<'a> {
 
     fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<Rollout, LearnError> {
         let (Job { compute, settings, .. }, levels) = (self.job, &self.progress.levels);
-        self.environments.set_levels(levels);
+        self.environments.set_levels(levels)?;
         self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
         let (policy, bodies, joints) = (&self.nets.0, &self.pool.bodies, &self.joints);
         let actor = Actor { policy, weights: policy.layout.weights(&self.optimisers[0].parameters), bodies, joints };

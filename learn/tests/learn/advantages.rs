@@ -1,13 +1,14 @@
-use bodyshop_learn::train::Status::{Fell, Restarted, Running, TimeLimit};
-use bodyshop_learn::train::{Transition, advantages};
+use bodyshop_engine::Outcome;
+use bodyshop_engine::Status::{Fell, Restarted, Running, TimeLimit};
+use bodyshop_learn::train::advantages;
 
 #[test]
 fn a_time_limit_bootstraps_from_the_last_real_state_and_a_fall_does_not() {
     // Two environments that differ only in how their second step ends.
     let statuses = [Running, Running, TimeLimit, Fell, Restarted, Restarted, Running, Running];
-    let transitions = statuses.map(|status| Transition { reward: 1.0, status });
+    let outcomes = statuses.map(|status| Outcome { reward: 1.0, status: f32::from(status as u8) });
     let values = [2.0, 2.0, 4.0, 4.0, 8.0, 8.0, 1.0, 1.0, 6.0, 6.0];
-    let found = advantages(&transitions, &values, 0.5, 0.5);
+    let found = advantages(&outcomes, &values, 0.5, 0.5);
     // Last step: 1 + 6/2 − 1. Time limit: 1 + 8/2 − 4. Fall: 1 − 4. First step: 1 + 4/2 − 2, plus a quarter of the next.
     assert_eq!(found, [1.25, 0.25, 1.0, -3.0, 0.0, 0.0, 3.0, 3.0]);
 }

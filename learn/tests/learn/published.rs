@@ -126,7 +126,7 @@ impl Published {
     /// Follows the policy, showing each step's observations to `watch`.
     fn drive(&self, environments: &mut Environments, envs: usize, steps: usize, mut watch: impl FnMut(usize, &[f32])) -> Vec<EnvStatistics> {
         let (mut actions, mut outcomes) = (vec![0.0; envs * self.order.len()], vec![Outcome::default(); envs]);
-        environments.reset(&(0..envs as u64).collect::<Vec<_>>());
+        environments.reset(&(0..envs as u64).collect::<Vec<_>>()).unwrap();
         for step in 0..=steps {
             let mut rows = vec![0.0; envs * self.layout.width()];
             environments.step_host(&actions, &mut rows, &mut outcomes).unwrap();
@@ -178,8 +178,8 @@ fn published_policies_walk_as_they_do_in_mujoco() {
         robot.imu_position_m = Default::default();
         // Level 0 has no noise and no disturbances.
         let mut environments = published.environments(&robot, walks.len());
-        environments.set_levels(&[0.0]);
-        environments.set_commands(&walks.iter().map(|walk| Some(walk.command)).collect::<Vec<_>>());
+        environments.set_levels(&[0.0]).unwrap();
+        environments.set_commands(Some(&walks.iter().map(|walk| walk.command).collect::<Vec<_>>())).unwrap();
         let mut means = vec![[0.0; 3]; walks.len()];
         published.drive(&mut environments, walks.len(), 300, |step, rows| {
             for (mean, row) in means.iter_mut().zip(rows.chunks(published.layout.width())).filter(|_| step > 100) {
@@ -202,7 +202,6 @@ fn published_policies_score_well_in_our_task() {
     for (name, least) in [("unitree_go2", 35.0), ("mit_humanoid", 25.0)] {
         let published = Published::load(name);
         let mut environments = published.environments(&published.robot, episodes);
-        environments.set_levels(&[1.0]);
         let statistics = published.drive(&mut environments, episodes, 1000, |_, _| {});
         let score = bodyshop_design::Estimate::of(statistics.iter().map(|env| f64::from(env.episode_returns)));
         println!("{name}: return {:.2}, 95% interval {:.2?}", score.mean, score.ci95());
