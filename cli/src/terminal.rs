@@ -17,8 +17,11 @@ pub struct Meter {
 impl Meter {
     /// For work of `total` units, of which `done` were finished before.
     pub fn new(total: u64, done: u64) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  ETA {eta}  {wide_msg}").expect("the template is valid");
-        let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr()).with_style(style).with_position(done);
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  ETA {eta}  {wide_msg}")
+            .expect("the template is valid");
+        let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr())
+            .with_style(style)
+            .with_position(done);
         bar.reset_eta();
         Self { bar, last_line: None }
     }

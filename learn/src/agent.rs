@@ -87,7 +87,8 @@ impl Agent {
         let outcomes: Vec<Outcome> = bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?);
         let envs = robots.len() * each;
         let rows = (0..robots.len()).flat_map(|robot| {
-            let mut rows: Vec<usize> = (0..each * BANK_VISITS).map(|at| at / each * envs + robot * each + at % each).collect();
+            let mut rows: Vec<usize> =
+                (0..each * BANK_VISITS).map(|at| at / each * envs + robot * each + at % each).collect();
             rows.shuffle(&mut seeds::generator(seed, Purpose::Bank, 0));
             // The critic never learns the value of a fallen state.
             rows.retain(|&row| !outcomes[row].is(Status::Fell));
@@ -147,9 +148,16 @@ impl Critic for Agent {
         Ok(self.state_bank(robots, states, seed)?)
     }
 
-    fn values(&self, bank: &StateBank, robot_of_design: &[usize], states: Range<usize>, descriptions: &Descriptions) -> Tensor<2> {
+    fn values(
+        &self,
+        bank: &StateBank,
+        robot_of_design: &[usize],
+        states: Range<usize>,
+        descriptions: &Descriptions,
+    ) -> Tensor<2> {
         let (device, bodies) = (self.compute.device(), Bodies::new(descriptions, &self.scaling));
-        let rows = robot_of_design.iter().flat_map(|robot| states.clone().map(move |state| robot * bank.states + state));
+        let rows =
+            robot_of_design.iter().flat_map(|robot| states.clone().map(move |state| robot * bank.states + state));
         let observations = bank.observations.clone().select(0, indices(rows, device));
         let mut samples = Samples::in_runs(observations, bank.layout, &vec![states.len(); robot_of_design.len()]);
         samples.features = Senses::new(bank.layout, &bodies, device).features(samples.features, samples.design.clone());

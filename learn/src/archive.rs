@@ -54,7 +54,10 @@ impl Archive {
     }
 
     pub fn bytes(&self, name: &str) -> Result<&[u8], Unreadable> {
-        self.0.get(name).map(|entry| entry.2.as_slice()).ok_or_else(|| Unreadable::Damaged(format!("`{name}` is missing")))
+        self.0
+            .get(name)
+            .map(|entry| entry.2.as_slice())
+            .ok_or_else(|| Unreadable::Damaged(format!("`{name}` is missing")))
     }
 
     /// An array that must hold `count` finite floats.
@@ -75,8 +78,10 @@ impl Archive {
 
     pub fn encode(&self, format: Format, contents: &impl Serialize) -> Vec<u8> {
         let contents = serde_json::to_value(contents).expect("headers are plain data");
-        let header = Header { format: format.name.into(), version: format.version, crc32c: self.checksum(&contents), contents };
-        let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&header).expect("headers are plain data"))]);
+        let header =
+            Header { format: format.name.into(), version: format.version, crc32c: self.checksum(&contents), contents };
+        let metadata =
+            HashMap::from([(KEY.to_owned(), serde_json::to_string(&header).expect("headers are plain data"))]);
         let views = self.0.iter().map(|(name, (dtype, shape, bytes))| {
             (name, TensorView::new(*dtype, shape.clone(), bytes).expect("each shape fits its array"))
         });
@@ -93,18 +98,25 @@ impl Archive {
         if header.version > format.version {
             return Err(Unreadable::Newer { found: header.version, known: format.version });
         }
-        let entries = tensors.iter().map(|(name, view)| (name.to_owned(), (view.dtype(), view.shape().to_vec(), view.data().to_vec())));
+        let entries = tensors
+            .iter()
+            .map(|(name, view)| (name.to_owned(), (view.dtype(), view.shape().to_vec(), view.data().to_vec())));
         let archive = Self(entries.collect());
         if archive.checksum(&header.contents) != header.crc32c {
             return Err(Unreadable::Damaged("its checksum does not match".into()));
         }
-        let contents = serde_json::from_value(header.contents).map_err(|problem| Unreadable::Damaged(problem.to_string()))?;
+        let contents =
+            serde_json::from_value(header.contents).map_err(|problem| Unreadable::Damaged(problem.to_string()))?;
         Ok((archive, contents))
     }
 }
 
 /// Writes a whole file or leaves the old one. `before_rename` runs once the new bytes are safely on disk.
-pub fn write_atomically(path: &Path, bytes: &[u8], before_rename: impl FnOnce() -> std::io::Result<()>) -> Result<(), LearnError> {
+pub fn write_atomically(
+    path: &Path,
+    bytes: &[u8],
+    before_rename: impl FnOnce() -> std::io::Result<()>,
+) -> Result<(), LearnError> {
     // A fixed name, so that a killed run's leftover is reused and does not pile up.
     let partial = path.with_added_extension("partial");
     let write = || {

@@ -84,7 +84,10 @@ impl Model {
     pub fn load(path: &Path) -> Result<Self, LearnError> {
         let file = if path.is_dir() { path.join(crate::train::MODEL_FILE) } else { path.to_owned() };
         let refuse = |problem: &dyn std::fmt::Display| {
-            LearnError::BadInput(format!("{}: {problem}; give a model.safetensors that `bodyshop train` wrote", file.display()))
+            LearnError::BadInput(format!(
+                "{}: {problem}; give a model.safetensors that `bodyshop train` wrote",
+                file.display()
+            ))
         };
         let mut bytes = Vec::new();
         let read = std::fs::File::open(&file).and_then(|file| file.take(LARGEST_FILE_BYTES).read_to_end(&mut bytes));
@@ -122,7 +125,9 @@ impl Model {
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
         let (archive, card): (Archive, ModelCard) = Archive::decode(FORMAT, bytes)?;
         if card.shape != card.shape.preset.shape() || !card.scaling.is_whole() {
-            return Err(Unreadable::Damaged("its network shape or feature scaling is not one that bodyshop writes".into()));
+            return Err(Unreadable::Damaged(
+                "its network shape or feature scaling is not one that bodyshop writes".into(),
+            ));
         }
         let [policy, critic] = layouts(&card.shape).map(|layout| {
             let matrices = layout.matrices().map(|(name, shape)| archive.floats(name, shape[0] * shape[1]));

@@ -42,7 +42,9 @@ struct Row<'a> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (robots, mut failures) = (bodyshop_robots::resolve(&args.robots), Vec::new());
-    let readable = robots.iter().filter_map(|(given, read)| Some((given, &read.as_ref().map_err(|error| failures.push(error)).ok()?.robot)));
+    let readable = robots
+        .iter()
+        .filter_map(|(given, read)| Some((given, &read.as_ref().map_err(|error| failures.push(error)).ok()?.robot)));
     let robots: Vec<_> = readable.collect();
     if robots.is_empty() {
         let last = failures.pop().expect("every argument gives a robot or an error");
@@ -54,9 +56,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let compute = Compute::open(args.adapter.open()?)?;
     eprintln!("{compute}");
     let (episodes, steps) = (args.episodes as usize, TaskSettings::default().episode_steps as usize);
-    let trials: Vec<Trial> = robots.iter().map(|(_, robot)| Trial { robot, episodes, steps, seed: args.seed }).collect();
+    let trials: Vec<Trial> =
+        robots.iter().map(|(_, robot)| Trial { robot, episodes, steps, seed: args.seed }).collect();
     let results = Agent::new(&model, &compute).run(&trials).map_err(anyhow::Error::from_boxed)?;
-    let rows: Vec<Row> = robots.iter().zip(&results).map(|((robot, _), episodes)| Row { robot, summary: Summary::of(episodes) }).collect();
+    let rows: Vec<Row> = robots
+        .iter()
+        .zip(&results)
+        .map(|((robot, _), episodes)| Row { robot, summary: Summary::of(episodes) })
+        .collect();
     println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows) });
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(exit::SOME_FAILED) })
 }

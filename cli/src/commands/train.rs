@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use bodyshop_learn::train::{Job, MODEL_FILE, Metrics, Ending, Progress, RunFolder, Scores, Settings};
+use bodyshop_learn::train::{Ending, Job, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings};
 use bodyshop_learn::{Alone, Compute, Model};
 use bodyshop_robots::Robot;
 
@@ -64,10 +64,16 @@ const STANDING_SHARE: f32 = 0.8;
 
 impl Args {
     fn robots(&self) -> anyhow::Result<Vec<Robot>> {
-        let held_out: Vec<Robot> = resolve_all(&self.hold_out)?.into_iter().map(|(_, imported)| imported.robot).collect();
-        let mut robots: Vec<Robot> = resolve_all(&self.robots)?.into_iter().map(|(_, imported)| imported.robot).collect();
+        let held_out: Vec<Robot> =
+            resolve_all(&self.hold_out)?.into_iter().map(|(_, imported)| imported.robot).collect();
+        let mut robots: Vec<Robot> =
+            resolve_all(&self.robots)?.into_iter().map(|(_, imported)| imported.robot).collect();
         if let Some(stranger) = held_out.iter().find(|held| !robots.iter().any(|robot| same_robot(robot, held))) {
-            return Err(BadInput(format!("--hold-out {}: it is not among the robots to train on; check its name", stranger.name)).into());
+            return Err(BadInput(format!(
+                "--hold-out {}: it is not among the robots to train on; check its name",
+                stranger.name
+            ))
+            .into());
         }
         robots.retain(|robot| !held_out.iter().any(|held| same_robot(robot, held)));
         if robots.is_empty() {
@@ -100,7 +106,9 @@ impl Args {
         let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
         let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
         let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
-        settings = settings.overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()).map_err(BadInput)?;
+        settings = settings
+            .overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
+            .map_err(BadInput)?;
         settings.network = from.map_or(settings.network, |model| model.card.shape.preset);
         Ok(settings)
     }
@@ -126,7 +134,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     run.notes.iter().for_each(|note| eprintln!("{note}"));
     let mut meter = Meter::new(settings.steps, run.progress().steps);
     let mut report = |metrics: &Metrics| meter.show(metrics.steps, &summary(metrics));
-    let ending = run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
+    let ending =
+        run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
     drop(meter);
     if ending == Ending::Stopped {
         eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps);

@@ -1,8 +1,8 @@
 //! The fused, differentiable operations that the networks are made of.
 
 use super::autodiff::{record, untracked};
-use super::{Matrix, Order, kernels};
 pub use super::{Columns, NORM_EPSILON, Routing, indices};
+use super::{Matrix, Order, kernels};
 
 /// `[rows, heads · in]` times `[heads · in, out]` gives `[rows, heads · out]`: one product for each head.
 pub fn project(input: Matrix, kernel: Matrix, heads: usize) -> Matrix {

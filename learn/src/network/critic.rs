@@ -25,8 +25,14 @@ impl CriticNet {
     /// The critic of a given shape.
     pub fn new(shape: &NetworkShape) -> Self {
         let (mut layout, paper) = (Layout::default(), shape.is_paper());
-        let inputs = |described, states| Inputs { described, states, state_in_logits: paper, description_in_values: true };
-        let joints = Encoder::new(&mut layout, "critic.joints", shape.critic_joints, inputs(shape.joint_features(), JOINT_STATES));
+        let inputs =
+            |described, states| Inputs { described, states, state_in_logits: paper, description_in_values: true };
+        let joints = Encoder::new(
+            &mut layout,
+            "critic.joints",
+            shape.critic_joints,
+            inputs(shape.joint_features(), JOINT_STATES),
+        );
         let feet = Encoder::new(&mut layout, "critic.feet", shape.critic_feet, inputs(FOOT_FEATURES, FOOT_STATES));
         let general = shape.general_features();
         let read = joints.pooled + feet.pooled + CRITIC_GENERAL.len() + general;
@@ -37,13 +43,17 @@ impl CriticNet {
 
     /// Each head's value, `[samples, 3]`.
     pub fn values(&self, weights: &Weights, bodies: &Bodies, samples: &Samples) -> Tensor<2> {
-        let parts = [(&self.joints, &bodies.joints, samples.critic_joints()), (&self.feet, &bodies.feet, samples.feet())];
+        let parts =
+            [(&self.joints, &bodies.joints, samples.critic_joints()), (&self.feet, &bodies.feet, samples.feet())];
         let [joints, feet] = parts.map(|(encoder, tokens, columns)| {
             let by_design = encoder.channels_by_design(weights, tokens);
             let (channels, routing) = encoder.route(weights, by_design, tokens, samples, columns);
             encoder.pool(weights, &channels, &routing, samples, columns)
         });
-        let input = Tensor::cat(vec![joints, feet, samples.columns(CRITIC_GENERAL), bodies.general_of(samples, self.general)], 1);
+        let input = Tensor::cat(
+            vec![joints, feet, samples.columns(CRITIC_GENERAL), bodies.general_of(samples, self.general)],
+            1,
+        );
         self.heads.forward(weights, input)
     }
 }

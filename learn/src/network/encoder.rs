@@ -48,7 +48,8 @@ pub struct Channels {
 impl Encoder {
     pub fn new(layout: &mut Layout, name: &str, shape: EncoderShape, inputs: Inputs) -> Self {
         let read = inputs.described + if inputs.state_in_logits { inputs.states } else { 0 };
-        let logits = Stack::new(layout, &format!("{name}.logits"), Size::single(read, shape.channels), &[shape.hidden], 1.0);
+        let logits =
+            Stack::new(layout, &format!("{name}.logits"), Size::single(read, shape.channels), &[shape.hidden], 1.0);
         let temperature: f32 = if inputs.state_in_logits { 1.0 } else { 0.2 };
         let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
         let random = |inputs: usize, gain: f32| Start::Random(gain / (inputs as f32).sqrt());
@@ -103,7 +104,8 @@ impl Encoder {
         let rows: Tensor<2, Int> = first + ops::indices(0..most, &device).reshape([1, most]);
         let rows = rows.clamp_max(tokens.features.dims()[0] as i32 - 1).flatten(0, 1);
         let described = tokens.features.clone().narrow(1, 0, self.inputs.described).select(0, rows);
-        let state = (0..most).flat_map(|token| (0..self.inputs.states).map(move |at| columns.first + token * columns.stride + at));
+        let state = (0..most)
+            .flat_map(|token| (0..self.inputs.states).map(move |at| columns.first + token * columns.stride + at));
         let states = samples.features.clone().select(1, ops::indices(state, &device));
         let rows = Tensor::cat(vec![described, states.reshape([count * most, self.inputs.states])], 1);
         let starts = ops::indices(0..count + 1, &device);
@@ -113,7 +115,14 @@ impl Encoder {
     }
 
     /// `[samples, pooled]`.
-    pub fn pool(&self, weights: &Weights, channels: &Channels, routing: &Routing, samples: &Samples, columns: Columns) -> Tensor<2> {
+    pub fn pool(
+        &self,
+        weights: &Weights,
+        channels: &Channels,
+        routing: &Routing,
+        samples: &Samples,
+        columns: Columns,
+    ) -> Tensor<2> {
         let kernel = weights[self.state_values].clone();
         let values = ops::token_values(&samples.features, columns, kernel, channels.offsets.clone(), routing);
         ops::pool(values, channels.weights.clone(), routing)

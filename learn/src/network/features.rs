@@ -122,12 +122,14 @@ impl Senses {
 
     /// The features of observations, given each one's design.
     pub fn features(&self, observations: Tensor<2>, design: Tensor<1, Int>) -> Tensor<2> {
-        (self.scales.clone().select(0, design) * observations + self.shift.clone()).clamp(-LARGEST_FEATURE, LARGEST_FEATURE)
+        (self.scales.clone().select(0, design) * observations + self.shift.clone())
+            .clamp(-LARGEST_FEATURE, LARGEST_FEATURE)
     }
 
     /// The samples of observations whose design slots index these designs.
     pub fn read(&self, observations: Tensor<2>) -> Samples {
-        let design: Tensor<1, Int> = observations.clone().narrow(1, ObservationLayout::SLOT, 1).flatten(0, 1).cast(IntDType::I32);
+        let design: Tensor<1, Int> =
+            observations.clone().narrow(1, ObservationLayout::SLOT, 1).flatten(0, 1).cast(IntDType::I32);
         Samples { features: self.features(observations, design.clone()), layout: self.layout, design, starts: None }
     }
 

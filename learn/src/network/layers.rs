@@ -72,7 +72,8 @@ impl Dense {
     }
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
-        let (product, vectors) = (ops::project(input, self.kernel(weights), self.products), weights[self.vectors].clone());
+        let (product, vectors) =
+            (ops::project(input, self.kernel(weights), self.products), weights[self.vectors].clone());
         match self.finish {
             Finish::Linear(_) => product + vectors,
             Finish::Elu => ops::activate(product, vectors, None),

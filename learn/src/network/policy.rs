@@ -54,7 +54,8 @@ impl PolicyNet {
         let read = joints.pooled + POLICY_GENERAL.len() + general;
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
-        let log_deviation = Dense::new(&mut layout, "policy.log_deviation", Size::single(channels, 1), Finish::Linear(0.01));
+        let log_deviation =
+            Dense::new(&mut layout, "policy.log_deviation", Size::single(channels, 1), Finish::Linear(0.01));
         Self { layout, joints, general, core, log_deviation, action_gain: if paper { 1.0 } else { 3.0 } }
     }
 
@@ -72,10 +73,12 @@ impl PolicyNet {
     /// The action distribution of each sample, in the joints' canonical directions.
     pub fn act(&self, weights: &Weights, prepared: &Prepared, bodies: &Bodies, samples: &Samples) -> Actions {
         let columns = samples.policy_joints();
-        let (channels, routing) = self.joints.route(weights, prepared.channels.clone(), &bodies.joints, samples, columns);
+        let (channels, routing) =
+            self.joints.route(weights, prepared.channels.clone(), &bodies.joints, samples, columns);
         let log_deviation = prepared.log_deviation.clone().unwrap_or_else(|| self.log_deviation(weights, &channels));
         let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
-        let input = Tensor::cat(vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)], 1);
+        let input =
+            Tensor::cat(vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)], 1);
         let mean = ops::read_out(self.core.forward(weights, input), channels.weights, &routing) * self.action_gain;
         Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
     }

@@ -25,12 +25,14 @@ impl Adam {
         // `sum` would add with atomics on a GPU, in no fixed order.
         let norm = gradient.clone().square().sum_dim(0).sqrt();
         let gradient = gradient * (norm / longest).clamp_min(1.0).recip();
-        for ((moment, sample), decay) in self.moments.iter_mut().zip([gradient.clone(), gradient.square()]).zip(DECAYS) {
+        for ((moment, sample), decay) in self.moments.iter_mut().zip([gradient.clone(), gradient.square()]).zip(DECAYS)
+        {
             moment.inplace(|moment| moment * decay + sample * (1.0 - decay));
         }
         let [first_share, second_share] = DECAYS.map(|decay| 1.0 - decay.powf(update as f32));
         let [mean, square] = self.moments.clone();
-        let change = mean / (square.sqrt() + EPSILON * second_share.sqrt()) * (rate * second_share.sqrt() / first_share);
+        let change =
+            mean / (square.sqrt() + EPSILON * second_share.sqrt()) * (rate * second_share.sqrt() / first_share);
         self.parameters.inplace(|parameters| parameters - change);
     }
 }

@@ -38,7 +38,9 @@ impl Identity {
     fn differences(&self, now: &Self) -> Vec<String> {
         fn leaves(value: &Value, path: &str, found: &mut BTreeMap<String, String>) {
             match value {
-                Value::Object(table) => table.iter().for_each(|(key, value)| leaves(value, &format!("{path}.{key}"), found)),
+                Value::Object(table) => {
+                    table.iter().for_each(|(key, value)| leaves(value, &format!("{path}.{key}"), found))
+                }
                 other => drop(found.insert(path[1..].to_owned(), other.to_string())),
             }
         }
@@ -46,10 +48,13 @@ impl Identity {
         leaves(&self.settings, "", &mut before);
         leaves(&now.settings, "", &mut after);
         let keys: std::collections::BTreeSet<&String> = before.keys().chain(after.keys()).collect();
-        let shown = |values: &BTreeMap<String, String>, key: &String| values.get(key).cloned().unwrap_or("unset".into());
+        let shown =
+            |values: &BTreeMap<String, String>, key: &String| values.get(key).cloned().unwrap_or("unset".into());
         let changed = keys.into_iter().filter(|&key| before.get(key) != after.get(key));
-        let mut lines: Vec<String> = changed.map(|key| format!("{key}: was {}, now {}", shown(&before, key), shown(&after, key))).collect();
-        let names = |identity: &Self| identity.robots.iter().map(|robot| robot.0.as_str()).collect::<Vec<_>>().join(", ");
+        let mut lines: Vec<String> =
+            changed.map(|key| format!("{key}: was {}, now {}", shown(&before, key), shown(&after, key))).collect();
+        let names =
+            |identity: &Self| identity.robots.iter().map(|robot| robot.0.as_str()).collect::<Vec<_>>().join(", ");
         if names(self) == names(now) {
             let edited = self.robots.iter().zip(&now.robots).filter(|(before, after)| before != after);
             lines.extend(edited.map(|(robot, _)| format!("robot {}: its file or profile has changed", robot.0)));
@@ -121,7 +126,8 @@ impl Trainer<'_> {
                 archive.put_bytes(&format!("rank{rank}.{name}"), bytes);
             }
         }
-        let header = Header { identity: Identity::of(&self.job), progress: self.progress.clone(), ranks: collective.size() };
+        let header =
+            Header { identity: Identity::of(&self.job), progress: self.progress.clone(), ranks: collective.size() };
         Ok(archive.encode(FORMAT, &header))
     }
 
@@ -130,7 +136,9 @@ impl Trainer<'_> {
         let Checkpoint { archive, header, mut model } = checkpoint;
         let damaged = |problem: Unreadable| LearnError::BadInput(format!("the checkpoint cannot be used: {problem}"));
         let (device, rank) = (self.job.compute.device(), self.job.collective.rank());
-        for ((optimiser, parameters), names) in self.optimisers.iter_mut().zip([&model.policy, &model.critic]).zip(MOMENTS) {
+        for ((optimiser, parameters), names) in
+            self.optimisers.iter_mut().zip([&model.policy, &model.critic]).zip(MOMENTS)
+        {
             *optimiser = Adam::new(parameters, device);
             for (moment, name) in optimiser.moments.iter_mut().zip(names) {
                 *moment = upload(archive.floats(name, parameters.len()).map_err(damaged)?, [parameters.len()], device);

@@ -49,13 +49,17 @@ fn refuse(folder: &Path, problem: impl std::fmt::Display) -> LearnError {
 fn lock(folder: &Path) -> Result<File, LearnError> {
     let (path, made) = (folder.join(LOCK_FILE), std::fs::create_dir_all(folder));
     made.map_err(|problem| refuse(folder, format!("{problem}; give a folder that can be written")))?;
-    if let Some(name) = [MODEL_FILE, METRICS_FILE, SETTINGS_FILE].iter().find(|name| !path.exists() && folder.join(name).exists()) {
+    if let Some(name) =
+        [MODEL_FILE, METRICS_FILE, SETTINGS_FILE].iter().find(|name| !path.exists() && folder.join(name).exists())
+    {
         return Err(refuse(folder, format!("it holds a {name} that no run there wrote; give another folder")));
     }
     let file = OpenOptions::new().create(true).append(true).open(&path).map_err(LearnError::file(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(refuse(folder, "another job is training there; wait for it, or give another folder")),
+        Err(TryLockError::WouldBlock) => {
+            Err(refuse(folder, "another job is training there; wait for it, or give another folder"))
+        }
         Err(TryLockError::Error(problem)) => Err(LearnError::file(&path)(problem)),
     }
 }
@@ -78,7 +82,10 @@ fn newest_checkpoint(folder: &Path, notes: &mut Vec<String>) -> Result<Option<(u
         return Ok(None);
     }
     let remedy = format!("to go on from its {MODEL_FILE}, give that as --from with another folder");
-    Err(refuse(folder, [notes.as_slice(), &["it holds a run but no whole checkpoint".into(), remedy]].concat().join("; ")))
+    Err(refuse(
+        folder,
+        [notes.as_slice(), &["it holds a run but no whole checkpoint".into(), remedy]].concat().join("; "),
+    ))
 }
 
 /// Opens the metrics for appending, without the rows that came after the checkpoint.
@@ -120,9 +127,13 @@ impl<'a> RunFolder<'a> {
             notes.push(format!("resuming after {} steps", trainer.progress.steps));
         }
         let open = |lock| {
-            let (settings, metrics) = (toml::to_string(job.settings).expect("settings are plain data"), folder.join(METRICS_FILE));
+            let (settings, metrics) =
+                (toml::to_string(job.settings).expect("settings are plain data"), folder.join(METRICS_FILE));
             write_atomically(&folder.join(SETTINGS_FILE), settings.as_bytes(), || Ok(()))?;
-            Ok::<_, LearnError>((metrics_through(&metrics, trainer.progress.iteration).map_err(LearnError::file(&metrics))?, lock))
+            Ok::<_, LearnError>((
+                metrics_through(&metrics, trainer.progress.iteration).map_err(LearnError::file(&metrics))?,
+                lock,
+            ))
         };
         let files = lock.map(open).transpose()?;
         Ok(Self { trainer, designs, folder: folder.to_owned(), files, newest_is_whole, notes })
@@ -166,7 +177,9 @@ impl<'a> RunFolder<'a> {
         let Some((metrics, _)) = &self.files else { return Ok(()) };
         metrics.sync_all().map_err(LearnError::file(&self.folder.join(METRICS_FILE)))?;
         let [newest, previous] = CHECKPOINT_FILES.map(|name| self.folder.join(name));
-        write_atomically(&newest, &checkpoint, || if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) })?;
+        write_atomically(&newest, &checkpoint, || {
+            if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) }
+        })?;
         self.newest_is_whole = true;
         self.trainer.model()?.save(&self.folder.join(MODEL_FILE))
     }

@@ -14,7 +14,7 @@ mod settings;
 mod trainer;
 
 pub use advantages::advantages;
-pub use folder::{MODEL_FILE, Ending, RunFolder};
+pub use folder::{Ending, MODEL_FILE, RunFolder};
 pub use metrics::{Metrics, Scores};
 pub use plan::Plan;
 pub use pool::{DesignSource, RandomDesigns};

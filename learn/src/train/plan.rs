@@ -28,7 +28,8 @@ impl Job<'_> {
     /// Sizes the run, and checks that its environments fit the device.
     pub fn plan(&self) -> Result<Plan, LearnError> {
         let (settings, environments): (_, Environments) = (self.settings, self.environments()?);
-        let (envs_each, shape, layout) = (settings.envs_each(self.robots.len()), settings.network.shape(), environments.layout());
+        let (envs_each, shape, layout) =
+            (settings.envs_each(self.robots.len()), settings.network.shape(), environments.layout());
         let rollout_samples = self.robots.len() * envs_each * settings.ppo.rollout_steps;
         Ok(Plan {
             robots: self.robots.len(),
@@ -46,12 +47,27 @@ impl Job<'_> {
 
 impl fmt::Display for Plan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { robots, envs_each, rollout_samples, minibatch_samples, iterations, parameters: [policy, critic], .. } = self;
+        let Self {
+            robots,
+            envs_each,
+            rollout_samples,
+            minibatch_samples,
+            iterations,
+            parameters: [policy, critic],
+            ..
+        } = self;
         let network_bytes = PARAMETER_COPIES * (policy + critic) * size_of::<f32>();
-        let [engine, rollout, networks] = [self.engine_bytes, self.rollout_bytes, network_bytes].map(|bytes| bytes.div_ceil(1 << 20));
+        let [engine, rollout, networks] =
+            [self.engine_bytes, self.rollout_bytes, network_bytes].map(|bytes| bytes.div_ceil(1 << 20));
         writeln!(out, "# robots: {robots}, with {envs_each} environments each on every rank")?;
-        writeln!(out, "# iterations: {iterations}, of {rollout_samples} samples a rank, in minibatches of {minibatch_samples}")?;
+        writeln!(
+            out,
+            "# iterations: {iterations}, of {rollout_samples} samples a rank, in minibatches of {minibatch_samples}"
+        )?;
         writeln!(out, "# parameters: {policy} in the policy, {critic} in the critic")?;
-        writeln!(out, "# memory on each rank, before activations: engine {engine} MiB, rollout {rollout} MiB, networks {networks} MiB")
+        writeln!(
+            out,
+            "# memory on each rank, before activations: engine {engine} MiB, rollout {rollout} MiB, networks {networks} MiB"
+        )
     }
 }

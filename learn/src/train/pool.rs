@@ -40,9 +40,11 @@ impl RandomDesigns {
     /// For the robots of a run.
     pub fn new(robots: &[Robot], mix: &DesignMix) -> Result<Self, LearnError> {
         let space = |robot: &Robot, constraints: &Constraints| {
-            DesignSpace::new(robot, constraints).map_err(|problem| LearnError::BadInput(format!("{}: {problem}", robot.name)))
+            DesignSpace::new(robot, constraints)
+                .map_err(|problem| LearnError::BadInput(format!("{}: {problem}", robot.name)))
         };
-        let spaces = robots.iter().flat_map(|robot| [space(robot, &mix.constraints), space(robot, &Constraints::paper())]);
+        let spaces =
+            robots.iter().flat_map(|robot| [space(robot, &mix.constraints), space(robot, &Constraints::paper())]);
         Ok(Self { spaces: spaces.collect::<Result<_, _>>()?, paper_share: mix.paper_share })
     }
 

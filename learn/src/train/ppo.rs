@@ -66,7 +66,8 @@ impl Lesson<'_> {
     fn values(&self) -> Result<Vec<f32>, LearnError> {
         let (Rollout { envs, steps, .. }, (critic, weights)) = (self.rollout, &self.critic);
         let shards = self.compute.map(&self.compute.shards(*envs, steps + 1), |envs| {
-            let Shard { rows, samples, bodies } = self.rollout.shard(&envs.clone().collect::<Vec<_>>(), steps + 1, self.pool);
+            let Shard { rows, samples, bodies } =
+                self.rollout.shard(&envs.clone().collect::<Vec<_>>(), steps + 1, self.pool);
             (rows, critic.values(weights, &bodies, &samples).mean_dim(1))
         });
         let (rows, shards): (Vec<_>, Vec<_>) = shards.into_iter().unzip();
@@ -79,11 +80,13 @@ impl Lesson<'_> {
 
     pub fn targets(&self, envs_each: usize, collective: &dyn Collective) -> Result<Targets, LearnError> {
         let (values, Rollout { envs, outcomes, .. }) = (self.values()?, self.rollout);
-        let mut advantages = advantages(outcomes, &values, self.settings.discount as f32, self.settings.advantage_decay as f32);
+        let mut advantages =
+            advantages(outcomes, &values, self.settings.discount as f32, self.settings.advantage_decay as f32);
         let returns = advantages.iter().zip(&values).map(|(advantage, value)| advantage + value).collect();
         let robot_of = |row: usize| row % envs / envs_each;
         let mut sums = vec![[0.0; 3]; envs / envs_each];
-        for (row, &advantage) in advantages.iter().enumerate().filter(|(row, _)| !outcomes[*row].is(Status::Restarted)) {
+        for (row, &advantage) in advantages.iter().enumerate().filter(|(row, _)| !outcomes[*row].is(Status::Restarted))
+        {
             let [count, sum, squares] = sums[robot_of(row)];
             sums[robot_of(row)] = [count + 1.0, sum + advantage, squares + advantage * advantage];
         }
@@ -106,9 +109,11 @@ impl Lesson<'_> {
                 upload(shard.rows.iter().map(|&row| value(row)).collect(), [shard.rows.len(), 1], self.compute.device())
             };
             let shares = column(&|row| if self.rollout.outcomes[row].is(Status::Restarted) { 0.0 } else { share });
-            let (critic, value_loss) = self.critic_gradient(&shard, column(&|row| targets.returns[row]), shares.clone());
+            let (critic, value_loss) =
+                self.critic_gradient(&shard, column(&|row| targets.returns[row]), shares.clone());
             let (policy, losses) = if self.settings.train_policy {
-                let (policy, losses) = self.policy_gradient(&shard, column(&|row| targets.advantages[row]), shares.clone());
+                let (policy, losses) =
+                    self.policy_gradient(&shard, column(&|row| targets.advantages[row]), shares.clone());
                 (Some(policy), losses)
             } else {
                 (None, vec![shares.zeros_like(); 3])
@@ -132,7 +137,8 @@ impl Lesson<'_> {
         let entropy = now.log_deviation.sum_dim(1);
         let loss = (surrogate.clone() - entropy.clone() * self.entropy_weight) * shares;
         let gradient = weights.gradient(&mut loss.backward());
-        let [surrogate, ratio, log_ratio, entropy] = [surrogate, ratio, log_ratio, entropy].map(Tensor::without_autodiff);
+        let [surrogate, ratio, log_ratio, entropy] =
+            [surrogate, ratio, log_ratio, entropy].map(Tensor::without_autodiff);
         (gradient, vec![surrogate, ratio - 1.0 - log_ratio, entropy])
     }
 

@@ -57,11 +57,14 @@ impl Progress {
     pub(super) fn advance(&mut self, settings: &Settings, steps: u64, divergence: f32, robots: &[RobotSums]) {
         // The divergence grows about as the square of the rate; a quarter power corrects half of the miss.
         let correction = (self.scheduled(settings.ppo.kl_target) / f64::from(divergence).max(1e-9)).powf(0.25);
-        self.policy_rate = (self.policy_rate * correction.clamp(0.6, 1.2)).clamp(POLICY_RATE_RANGE[0], POLICY_RATE_RANGE[1]);
+        self.policy_rate =
+            (self.policy_rate * correction.clamp(0.6, 1.2)).clamp(POLICY_RATE_RANGE[0], POLICY_RATE_RANGE[1]);
         let curriculum = &settings.curriculum;
         let rise = steps as f64 / (self.schedule_steps as f64 * curriculum.rise_share);
         for (robot, sums) in robots.iter().enumerate() {
-            for (recent, now) in self.errors_mps[robot].iter_mut().zip([sums.tracking_error_mps, sums.standing_error_mps]) {
+            for (recent, now) in
+                self.errors_mps[robot].iter_mut().zip([sums.tracking_error_mps, sums.standing_error_mps])
+            {
                 *recent += ERROR_SMOOTHING * (now / sums.steps.max(1.0) - *recent);
             }
             let change = match f64::from(self.error_share(robot)) {

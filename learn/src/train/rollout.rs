@@ -67,7 +67,8 @@ impl Rollout {
         let (mut samples, mut actions, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
         for noise in noise {
             let shards = compute.map(&compute.row_shards(envs), |envs| {
-                let [observations, noise] = [&*observations, &noise].map(|all| all.clone().narrow(0, envs.start, envs.len()));
+                let [observations, noise] =
+                    [&*observations, &noise].map(|all| all.clone().narrow(0, envs.start, envs.len()));
                 let samples = senses.read(observations);
                 let policy = policy.act(weights, &prepared, bodies, &samples);
                 let action = policy.mean + policy.log_deviation.clone().exp() * noise.clone();
@@ -85,7 +86,8 @@ impl Rollout {
             outcomes.push(outcome);
         }
         samples.push(senses.read(observations.clone()));
-        let (features, slots): (Vec<_>, Vec<_>) = samples.into_iter().map(|samples| (samples.features, samples.design)).unzip();
+        let (features, slots): (Vec<_>, Vec<_>) =
+            samples.into_iter().map(|samples| (samples.features, samples.design)).unzip();
         Ok(Self {
             outcomes: bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?),
             slots: download(Tensor::cat(slots, 0).float())?.into_iter().map(|slot| slot as usize).collect(),

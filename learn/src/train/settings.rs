@@ -157,7 +157,9 @@ impl Settings {
         ];
         for (name, values, least, most) in ranges {
             if let Some(value) = values.iter().find(|value| !(least..=most).contains(*value)) {
-                return Err(LearnError::BadInput(format!("the setting `{name}` is {value}; give a value from {least} to {most}")));
+                return Err(LearnError::BadInput(format!(
+                    "the setting `{name}` is {value}; give a value from {least} to {most}"
+                )));
             }
         }
         Ok(())

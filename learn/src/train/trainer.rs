@@ -78,7 +78,8 @@ impl<'a> Trainer<'a> {
         };
         let levels = robots.iter().map(|robot| model.card.level_of(&robot.name).max(settings.curriculum.start as f32));
         let progress = Progress::new(settings, levels.collect(), from.is_some());
-        let joints: Vec<usize> = robots.iter().flat_map(|robot| std::iter::repeat_n(robot.joints.len(), envs_each)).collect();
+        let joints: Vec<usize> =
+            robots.iter().flat_map(|robot| std::iter::repeat_n(robot.joints.len(), envs_each)).collect();
         let rank_seed = seeds::generator(settings.seed, Purpose::Rank, collective.rank() as u64).next_u64();
         environments.set_levels(&progress.levels)?;
         environments.reset(&seeds::many(rank_seed, Purpose::Environments, joints.len()))?;
@@ -166,7 +167,12 @@ impl<'a> Trainer<'a> {
             policy_rate,
             poisoned: all.poisoned * collective.size() as f32,
             reward_terms: all.terms.named().map(|(name, sum)| (name.to_string(), sum / all.steps.max(1.0))).collect(),
-            robots: robots.iter().zip(&sums).zip(levels).map(|((robot, sums), &level)| (robot.name.to_string(), sums.scores(level))).collect(),
+            robots: robots
+                .iter()
+                .zip(&sums)
+                .zip(levels)
+                .map(|((robot, sums), &level)| (robot.name.to_string(), sums.scores(level)))
+                .collect(),
         })
     }
 
@@ -180,7 +186,14 @@ impl<'a> Trainer<'a> {
         self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
         let (policy, bodies, joints) = (&self.nets.0, &self.pool.bodies, &self.joints);
         let actor = Actor { policy, weights: policy.layout.weights(&self.optimisers[0].parameters), bodies, joints };
-        Rollout::collect(compute, &mut self.environments, &mut self.observations, &actor, settings.ppo.rollout_steps, rng)
+        Rollout::collect(
+            compute,
+            &mut self.environments,
+            &mut self.observations,
+            &actor,
+            settings.ppo.rollout_steps,
+            rng,
+        )
     }
 
     fn lesson<'b>(&'b self, rollout: &'b Rollout) -> Lesson<'b> {
@@ -201,12 +214,15 @@ impl<'a> Trainer<'a> {
         let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
         let targets = self.lesson(rollout).targets(self.envs_each, collective)?;
         let rates = [self.progress.policy_rate, self.progress.scheduled(ppo.critic_rate)];
-        let batches: Vec<_> = (0..ppo.epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng)).collect();
+        let batches: Vec<_> =
+            (0..ppo.epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng)).collect();
         let (mut losses, mut exchange_seconds) = (Tensor::<1>::zeros([4], compute.device()), 0.0);
         for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
             let gradient = self.lesson(rollout).gradient(envs, &targets);
             losses = losses + gradient.losses;
-            for ((optimiser, gradient), rate) in self.optimisers.iter_mut().zip([gradient.policy, Some(gradient.critic)]).zip(rates) {
+            for ((optimiser, gradient), rate) in
+                self.optimisers.iter_mut().zip([gradient.policy, Some(gradient.critic)]).zip(rates)
+            {
                 let Some(mut gradient) = gradient else { continue };
                 if collective.size() > 1 {
                     let (shape, mut values) = (gradient.dims(), download(gradient)?);

@@ -15,7 +15,9 @@ fn agent(preset: Preset, backend: Backend) -> Agent {
 fn the_critic_s_gradient_in_the_descriptions_matches_finite_differences() {
     let robots = robots(&["quadruped", "point-foot-biped"]);
     let robots: Vec<_> = robots.iter().collect();
-    for (preset, backend) in [(Preset::Small, Backend::Cpu), (Preset::Paper, Backend::Cpu), (Preset::Small, Backend::Wgpu)] {
+    for (preset, backend) in
+        [(Preset::Small, Backend::Cpu), (Preset::Paper, Backend::Cpu), (Preset::Small, Backend::Wgpu)]
+    {
         let (agent, device) = (agent(preset, backend), compute(backend).device());
         let (bank, rest) = (agent.bank(&robots, 32, 0).unwrap(), describe(&robots, device));
         // One amount for each part of the description, along a random direction.
@@ -45,7 +47,9 @@ fn trials_with_one_seed_are_paired_whatever_shares_the_batch() {
     let trial = |robot: usize, episodes, seed| Trial { robot: &robots[robot], episodes, steps: 20, seed };
     let alone = agent.run(&[trial(0, 3, 5)]).unwrap();
     let mixed = agent.run(&[trial(1, 4, 5), trial(0, 6, 5), trial(0, 3, 6)]).unwrap();
-    let commanded = |episodes: &[bodyshop_design::Episode]| episodes.iter().map(|episode| episode.standing_error_mps).collect::<Vec<_>>();
+    let commanded = |episodes: &[bodyshop_design::Episode]| {
+        episodes.iter().map(|episode| episode.standing_error_mps).collect::<Vec<_>>()
+    };
     assert_eq!(mixed.iter().map(Vec::len).collect::<Vec<_>>(), [4, 6, 3]);
     assert!(alone[0].iter().all(|episode| episode.steps == 20 && episode.total_reward > 0.0));
     assert_eq!(commanded(&alone[0]), commanded(&mixed[1][..3]));

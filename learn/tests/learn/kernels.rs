@@ -39,7 +39,8 @@ type Operation<'a, const N: usize> = &'a dyn Fn([Tensor<2>; N], &Device) -> Tens
 
 /// The output, and the gradient of a random weighting of it for each input.
 fn run<const N: usize>(shapes: [[usize; 2]; N], operation: Operation<N>, device: &Device) -> Vec<Vec<f32>> {
-    let inputs: [Tensor<2>; N] = std::array::from_fn(|at| random(shapes[at], at as u64, device).autodiff().require_grad());
+    let inputs: [Tensor<2>; N] =
+        std::array::from_fn(|at| random(shapes[at], at as u64, device).autodiff().require_grad());
     let output = operation(inputs.clone(), device);
     let gradients = (output.clone() * random(output.dims(), 99, device)).backward();
     let gradients = inputs.iter().map(|input| values(input.grad(&gradients).unwrap()));
@@ -49,7 +50,8 @@ fn run<const N: usize>(shapes: [[usize; 2]; N], operation: Operation<N>, device:
 fn check<const N: usize>(name: &str, shapes: [[usize; 2]; N], fused: Operation<N>, plain: Operation<N>) {
     let expected = run(shapes, plain, &Device::flex());
     for backend in [Backend::Cpu, Backend::Wgpu] {
-        for (part, (found, expected)) in run(shapes, fused, compute(backend).device()).iter().zip(&expected).enumerate() {
+        for (part, (found, expected)) in run(shapes, fused, compute(backend).device()).iter().zip(&expected).enumerate()
+        {
             assert_close(found, expected, 2e-5, &format!("{name} {shapes:?} on {backend:?}, part {part}"));
         }
     }

@@ -5,7 +5,8 @@ use crate::support::rng;
 
 #[test]
 fn a_model_survives_its_file_and_a_bad_file_is_named() {
-    let (folder, model) = (tempfile::tempdir().unwrap(), Model::untrained(Preset::Small, Scaling::identity(), &mut rng(1)));
+    let (folder, model) =
+        (tempfile::tempdir().unwrap(), Model::untrained(Preset::Small, Scaling::identity(), &mut rng(1)));
     let path = folder.path().join("model.safetensors");
     model.save(&path).unwrap();
     assert_eq!(Model::load(&path).unwrap(), model);

@@ -58,8 +58,14 @@ fn padding_and_joint_order_change_no_output() {
         let [padded_actions, padded_heads] = outputs(&model, &mixed, padded, joints.clone());
         assert_close(&values(padded_actions), &values(actions.clone()), 1e-4, "padded actions");
         assert_close(&values(padded_heads), &values(heads.clone()), 1e-4, "padded values");
-        let [moved_actions, moved_heads] = outputs(&model, &shuffled, tight, joints.clone().select(1, indices(order, &device)));
-        assert_close(&values(moved_actions), &values(actions.select(1, indices(order, &device))), 1e-4, "reordered actions");
+        let [moved_actions, moved_heads] =
+            outputs(&model, &shuffled, tight, joints.clone().select(1, indices(order, &device)));
+        assert_close(
+            &values(moved_actions),
+            &values(actions.select(1, indices(order, &device))),
+            1e-4,
+            "reordered actions",
+        );
         assert_close(&values(moved_heads), &values(heads), 1e-4, "reordered values");
     }
 }

@@ -69,9 +69,12 @@ fn parameters(policy: &PolicyNet, file: &str) -> Vec<f32> {
                 (0..kernel.len()).map(|at| kernel[theirs(at / columns) * columns + at % columns]).collect()
             }
             "kernel" | "state" => kernel,
-            "lengths" => (0..columns).map(|column| kernel[column..].iter().step_by(columns).map(|w| w * w).sum::<f32>().sqrt()).collect(),
+            "lengths" => (0..columns)
+                .map(|column| kernel[column..].iter().step_by(columns).map(|w| w * w).sum::<f32>().sqrt())
+                .collect(),
             _ => {
-                let norm = norm.into_iter().flat_map(|norm| ["scale", "bias"].map(|part| format!("LayerNorm_{norm}.{part}")));
+                let norm =
+                    norm.into_iter().flat_map(|norm| ["scale", "bias"].map(|part| format!("LayerNorm_{norm}.{part}")));
                 std::iter::once(format!("Dense_{dense}.bias")).chain(norm).flat_map(array).collect()
             }
         }
@@ -93,9 +96,14 @@ struct Published {
 
 impl Published {
     fn load(name: &str) -> Self {
-        let record: Record = serde_json::from_slice(&std::fs::read(shared(&format!("published_policy/{name}.json"))).unwrap()).unwrap();
+        let record: Record =
+            serde_json::from_slice(&std::fs::read(shared(&format!("published_policy/{name}.json"))).unwrap()).unwrap();
         let mut robot = bodyshop_robots::load(&shared(&format!("physics/{name}.xml"))).unwrap().robot;
-        let order: Vec<usize> = robot.joints.iter().map(|joint| record.joints.iter().position(|name| **name == *joint.name).unwrap()).collect();
+        let order: Vec<usize> = robot
+            .joints
+            .iter()
+            .map(|joint| record.joints.iter().position(|name| **name == *joint.name).unwrap())
+            .collect();
         robot.action_scale_rad = record.action_scale;
         for (joint, &at) in robot.joints.iter_mut().zip(&order) {
             (joint.actuator.nominal_rad, joint.held) = (record.nominal[at], record.hold_nominal[at] > 0.0);
@@ -111,7 +119,8 @@ impl Published {
             foot_counts: vec![1],
             joint_signs: vec![vec![1.0; joints]],
         };
-        let weights = policy.layout.weights(&upload(parameters(&policy, &record.weights), [policy.layout.count()], &device));
+        let weights =
+            policy.layout.weights(&upload(parameters(&policy, &record.weights), [policy.layout.count()], &device));
         let layout = ObservationLayout { max_joints: joints, max_feet: robot.feet.len() };
         Self { bodies: Bodies::new(&descriptions, &Scaling::identity()), record, robot, order, layout, policy, weights }
     }
@@ -119,12 +128,23 @@ impl Published {
     /// The mean actions for rows that are already in the paper's scales.
     fn act(&self, rows: Vec<f32>) -> Vec<f32> {
         let count = rows.len() / self.layout.width();
-        let samples = Samples::in_runs(upload(rows, [count, self.layout.width()], &Device::flex()), self.layout, &[count]);
-        values(self.policy.act(&self.weights, &self.policy.prepare(&self.weights, &self.bodies), &self.bodies, &samples).mean)
+        let samples =
+            Samples::in_runs(upload(rows, [count, self.layout.width()], &Device::flex()), self.layout, &[count]);
+        values(
+            self.policy
+                .act(&self.weights, &self.policy.prepare(&self.weights, &self.bodies), &self.bodies, &samples)
+                .mean,
+        )
     }
 
     /// Follows the policy, showing each step's observations to `watch`.
-    fn drive(&self, environments: &mut Environments, envs: usize, steps: usize, mut watch: impl FnMut(usize, &[f32])) -> Vec<EnvStatistics> {
+    fn drive(
+        &self,
+        environments: &mut Environments,
+        envs: usize,
+        steps: usize,
+        mut watch: impl FnMut(usize, &[f32]),
+    ) -> Vec<EnvStatistics> {
         let (mut actions, mut outcomes) = (vec![0.0; envs * self.order.len()], vec![Outcome::default(); envs]);
         environments.reset(&(0..envs as u64).collect::<Vec<_>>()).unwrap();
         for step in 0..=steps {
@@ -145,7 +165,8 @@ impl Published {
 
     fn environments(&self, robot: &Robot, envs: usize) -> Environments {
         let task = TaskSettings { single_episode: true, ..TaskSettings::default() };
-        Environments::new(compute(Backend::Cpu).gpu(), &[Group { robot, envs, slots: 1 }], &task, KernelForm::Table).unwrap()
+        Environments::new(compute(Backend::Cpu).gpu(), &[Group { robot, envs, slots: 1 }], &task, KernelForm::Table)
+            .unwrap()
     }
 }
 
@@ -162,7 +183,11 @@ fn published_policies_give_their_recorded_actions() {
                 state[..4].copy_from_slice(&vector.joint_states[at]);
             }
             for (found, &at) in published.act(row).into_iter().zip(&published.order) {
-                assert!((found - vector.action[at]).abs() <= 1e-4, "{name}, joint {at}: {found}, not {}", vector.action[at]);
+                assert!(
+                    (found - vector.action[at]).abs() <= 1e-4,
+                    "{name}, joint {at}: {found}, not {}",
+                    vector.action[at]
+                );
             }
         }
     }

@@ -48,7 +48,8 @@ pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32, what: &str)
 
 /// A run small enough for a test, whose episodes end often, so that designs are exchanged.
 pub fn tiny_settings(iterations: u64) -> Settings {
-    let changes = "envs = 32\n[ppo]\nrollout_steps = 8\nminibatches = 2\n[curriculum]\nstart = 0.3\n[task]\nepisode_steps = 12";
+    let changes =
+        "envs = 32\n[ppo]\nrollout_steps = 8\nminibatches = 2\n[curriculum]\nstart = 0.3\n[task]\nepisode_steps = 12";
     let settings = Settings::suited_to(Backend::Cpu, 2).overlaid(changes.parse().unwrap()).unwrap();
     Settings { steps: iterations * 32 * 8, ..settings }
 }

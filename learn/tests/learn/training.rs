@@ -19,11 +19,14 @@ fn train(job: Job, folder: &Path) -> Result<Vec<String>, LearnError> {
 
 fn iterations(folder: &Path) -> Vec<u64> {
     let rows = std::fs::read_to_string(folder.join("metrics.jsonl")).unwrap();
-    rows.lines().map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap()["iteration"].as_u64().unwrap()).collect()
+    rows.lines()
+        .map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap()["iteration"].as_u64().unwrap())
+        .collect()
 }
 
 fn resumes_bit_for_bit(backend: Backend) {
-    let (robots, [whole, parts]) = (robots(&["quadruped", "point-foot-biped"]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let (robots, [whole, parts]) =
+        (robots(&["quadruped", "point-foot-biped"]), [(); 2].map(|()| tempfile::tempdir().unwrap()));
     train(job(backend, &robots, &tiny_settings(5)), whole.path()).unwrap();
     for iterations in [2, 5] {
         train(job(backend, &robots, &tiny_settings(iterations)), parts.path()).unwrap();
@@ -49,8 +52,15 @@ fn shared_buffers_train_as_copies_do() {
     let (robots, settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
     let [copied, shared] = [Backend::Cpu, Backend::Wgpu].map(|backend| {
         let mut designs = RandomDesigns::new(&robots, &settings.designs).unwrap();
-        let metrics = Trainer::new(job(backend, &robots, &settings), &mut designs).unwrap().iterate(&mut designs).unwrap();
-        [metrics.scores.step_reward, metrics.scores.tracking_error_mps, metrics.value_loss, metrics.kl, metrics.policy_loss]
+        let metrics =
+            Trainer::new(job(backend, &robots, &settings), &mut designs).unwrap().iterate(&mut designs).unwrap();
+        [
+            metrics.scores.step_reward,
+            metrics.scores.tracking_error_mps,
+            metrics.value_loss,
+            metrics.kl,
+            metrics.policy_loss,
+        ]
     });
     for (shared, copied) in shared.into_iter().zip(copied) {
         assert_close(&[shared], &[copied], 0.02, "a metric of the first iteration");
@@ -73,7 +83,9 @@ fn a_damaged_checkpoint_gives_way_to_the_one_before() {
     let (robots, folder) = (robots(&["quadruped", "point-foot-biped"]), tempfile::tempdir().unwrap());
     let run = |iterations| train(job(Backend::Cpu, &robots, &tiny_settings(iterations)), folder.path());
     let model = || std::fs::read(folder.path().join("model.safetensors")).unwrap();
-    let cut = |name: &str| std::fs::File::options().write(true).open(folder.path().join(name)).unwrap().set_len(5000).unwrap();
+    let cut = |name: &str| {
+        std::fs::File::options().write(true).open(folder.path().join(name)).unwrap().set_len(5000).unwrap()
+    };
     run(1).unwrap();
     run(3).unwrap();
     let before = model();

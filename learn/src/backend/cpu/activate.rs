@@ -95,7 +95,8 @@ pub fn backward(activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
                 let (x, mean, inverse) = (&input[at..][..width], moments[2 * run], moments[2 * run + 1]);
                 let (bias, gain) = (&parts[column..][..width], &parts[columns + column..][..width]);
                 let (of_gain, of_shift) = of_parts[columns + column..].split_at_mut(columns);
-                let (of_gain, of_shift, normal) = (&mut of_gain[..width], &mut of_shift[..width], &mut scratch[..width]);
+                let (of_gain, of_shift, normal) =
+                    (&mut of_gain[..width], &mut of_shift[..width], &mut scratch[..width]);
                 for i in 0..width {
                     normal[i] = (x[i] + bias[i] - mean) * inverse;
                 }

@@ -7,7 +7,12 @@ use crate::backend::{Matrix, Order, Routing};
 type Strided<T> = (T, [usize; 2]);
 
 /// `out += left · right`, where `left` is `[rows, inner]` and `right` is `[inner, columns]`.
-fn add_product([rows, inner, columns]: [usize; 3], out: Strided<&mut [f32]>, left: Strided<&[f32]>, right: Strided<&[f32]>) {
+fn add_product(
+    [rows, inner, columns]: [usize; 3],
+    out: Strided<&mut [f32]>,
+    left: Strided<&[f32]>,
+    right: Strided<&[f32]>,
+) {
     if rows * inner * columns == 0 {
         return;
     }

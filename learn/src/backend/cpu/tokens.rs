@@ -83,8 +83,15 @@ impl States {
         values
     }
 
-    fn gradients<const V: usize>(&self, states: usize, tokens: usize, values: &[f32], gradient: &[f32]) -> [Vec<f32>; 2] {
-        let (features, values, gradient) = (self.features.floats(), values.as_chunks::<V>().0, gradient.as_chunks::<V>().0);
+    fn gradients<const V: usize>(
+        &self,
+        states: usize,
+        tokens: usize,
+        values: &[f32],
+        gradient: &[f32],
+    ) -> [Vec<f32>; 2] {
+        let (features, values, gradient) =
+            (self.features.floats(), values.as_chunks::<V>().0, gradient.as_chunks::<V>().0);
         let mut of_offsets = vec![[0.0; V]; tokens];
         let of_kernel = vectorised!({
             let mut of_kernel = [[0.0; V]; MOST_STATE];
@@ -98,7 +105,8 @@ impl States {
                             slope[v] *= elu_slope(value[v]);
                             of_offset[v] += slope[v];
                         }
-                        for (state, row) in self.state(features, sample, token, states).into_iter().zip(&mut of_kernel) {
+                        for (state, row) in self.state(features, sample, token, states).into_iter().zip(&mut of_kernel)
+                        {
                             for v in 0..V {
                                 row[v] = state.mul_add(slope[v], row[v]);
                             }

@@ -118,7 +118,8 @@ fn input_gradient(
             let mut slope = gradient[at] * elu_slope(output[at]);
             if normalise {
                 let normal = (input[at] + vectors[column + step * TEAM] - mean) * inverse;
-                slope = inverse * (slope * vectors[columns + column + step * TEAM] - along_ones - normal * along_normal);
+                slope =
+                    inverse * (slope * vectors[columns + column + step * TEAM] - along_ones - normal * along_normal);
             }
             of_input[at] = slope;
         }

@@ -30,7 +30,13 @@ pub fn packed(matrix: &Matrix) -> CubeTensor {
 pub fn blank(like: &Matrix, shape: [usize; 2]) -> Matrix {
     let like = primitive::<Wgpu>(like.clone());
     let handle = like.client.empty(shape[0] * shape[1] * size_of::<f32>());
-    Matrix::from_primitive::<Wgpu>(CubeTensor::new_contiguous(like.client, like.device, shape.into(), handle, like.dtype))
+    Matrix::from_primitive::<Wgpu>(CubeTensor::new_contiguous(
+        like.client,
+        like.device,
+        shape.into(),
+        handle,
+        like.dtype,
+    ))
 }
 
 fn floats(matrix: &Matrix) -> BufferArg {
