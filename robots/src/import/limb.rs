@@ -59,7 +59,7 @@ impl Limb {
 }
 
 fn alike(a_m: f64, b_m: f64) -> bool {
-    (a_m - b_m).abs() <= 0.15 * a_m.max(b_m)
+    (a_m - b_m).abs() <= 0.15 * a_m.max(b_m) + 1e-6
 }
 
 /// Where a body ends, in its own frame, as far as its frames, primitives and masses tell.
@@ -106,18 +106,25 @@ pub(super) fn spans_m(draft: &Draft) -> Vec<f64> {
 /// longest are fingers or linkage rods, and stay part of their limb.
 pub(super) fn paired(draft: &Draft, poses: &[Pose]) -> Vec<Limb> {
     let (bodies, spans_m) = (&draft.robot.bodies, spans_m(draft));
-    // The end of each body's main chain, and the number of joints on the way.
-    let mut ends: Vec<_> = (0..bodies.len()).map(|body| (body, 1)).collect();
+    // Each body's main chain goes on to the child with the longest way and the most joints.
+    let (mut next, mut joints_below) = (vec![None; bodies.len()], vec![0.0; bodies.len()]);
     for body in (0..bodies.len()).rev() {
         let via_m = |child: usize| bodies[child].parent_from_body.position_m.length() + spans_m[child];
-        let main = best(&draft.children[body], |&&child| via_m(child) * (1.0 + 0.1 * f64::from(ends[child].1)));
-        if let Some(&child) = main {
-            ends[body] = (ends[child].0, ends[child].1 + 1);
-        }
+        next[body] = best(draft.children[body].iter().copied(), |&child| via_m(child) * (1.0 + 0.1 * joints_below[child]));
+        joints_below[body] = next[body].map_or(0.0, |child| joints_below[child] + 1.0);
     }
+    let chain = |root: usize| std::iter::successors(Some(root), |&body| next[body]);
+    let skeleton_m = |root: usize| chain(root).skip(1).map(|body| bodies[body].parent_from_body.position_m.length()).sum();
+    let twists = |root: usize| {
+        chain(root).zip(chain(root).skip(1)).map(|(a, b)| draft.axis(poses, a).dot(draft.axis(poses, b)).abs())
+    };
     let has_twin = |body: usize| {
-        let mut siblings = draft.children[bodies[body].parent.unwrap_or(0)].iter();
-        siblings.any(|&other| other != body && ends[other].1 == ends[body].1 && alike(spans_m[other], spans_m[body]))
+        let is_twin = |&other: &usize| {
+            let same_joints = joints_below[other] == joints_below[body]
+                && twists(body).zip(twists(other)).all(|(a, b)| (a - b).abs() < 0.3);
+            other != body && same_joints && alike(skeleton_m(body), skeleton_m(other))
+        };
+        draft.children[bodies[body].parent.unwrap_or(0)].iter().any(is_twin)
     };
     let twins: Vec<_> = (1..bodies.len()).filter(|&body| has_twin(body)).collect();
     let longest_m = twins.iter().map(|&body| spans_m[body]).fold(0.0, f64::max);
@@ -127,7 +134,7 @@ pub(super) fn paired(draft: &Draft, poses: &[Pose]) -> Vec<Limb> {
         draft.ancestors(twin).skip(1).for_each(|body| on_spine[body] = true);
     }
     let roots = twins.into_iter().filter(|&body| !on_spine[body]);
-    roots.map(|root| Limb::ending_at(draft, poses, ends[root].0, |body| on_spine[body])).collect()
+    roots.map(|root| Limb::ending_at(draft, poses, chain(root).last().unwrap_or(root), |body| on_spine[body])).collect()
 }
 
 /// The legs that end at the given bodies. The spine is every body with feet under two of its children.

@@ -13,7 +13,7 @@ const GRAVITY_MPS2: f64 = 9.81;
 /// The physics step that the explicit PD loop must be stable at.
 const STEP_S: f64 = 0.005;
 /// In the units above.
-const LEG_KP: f64 = 1.5;
+const LEG_KP: f64 = 1.6;
 const KD_OVER_KP: f64 = 0.1;
 const TORQUE_LIMIT: f64 = 1.75;
 const SPEED_LIMIT: f64 = 5.0;
@@ -23,10 +23,26 @@ const SATURATION_RAD: f64 = 0.2;
 const HELD_FREQUENCY: f64 = 3.0;
 
 /// The units of one robot.
-struct Scale {
+pub(super) struct Scale {
+    pub leg_m: f64,
+    pub weight_n: f64,
     torque_nm: f64,
     time_s: f64,
-    weight_torque_nm: f64,
+}
+
+impl Scale {
+    pub fn of(draft: &Draft, legs: &[Leg]) -> Self {
+        let leg_m = mean(legs.iter().map(|leg| leg.limb.length_m));
+        let weight_n = draft.robot.mass_kg() * GRAVITY_MPS2;
+        // Legs beyond four are short and sprawled, and need the stiffness that sharing the weight would save them.
+        let sharing = (legs.len() as f64).clamp(2.0, 4.0);
+        Self { leg_m, weight_n, torque_nm: weight_n * leg_m / sharing, time_s: (leg_m / GRAVITY_MPS2).sqrt() }
+    }
+
+    /// The gain of a hip or knee.
+    pub fn leg_kp_nm(&self) -> f64 {
+        LEG_KP * self.torque_nm
+    }
 }
 
 /// The joints that each kind of guess was made for.
@@ -42,12 +58,7 @@ struct Guessed {
 
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
     let poses = draft.poses();
-    let leg_m = mean(legs.iter().map(|leg| leg.limb.length_m));
-    let weight_torque_nm = draft.robot.mass_kg() * GRAVITY_MPS2 * leg_m;
-    // However many legs there are, about half are in the air, and a hexapod walks on three.
-    let sharing = (legs.len() as f64).clamp(2.0, 5.0);
-    let scale =
-        Scale { torque_nm: weight_torque_nm / sharing, time_s: (leg_m / GRAVITY_MPS2).sqrt(), weight_torque_nm };
+    let scale = Scale::of(draft, legs);
     let subtrees = draft.subtrees(&poses);
     let bearing = limb::bearing(draft, legs.iter().map(|leg| leg.limb.last()));
     let mut guessed = Guessed::default();
@@ -56,7 +67,7 @@ pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
         let leg = legs.iter().find(|leg| leg.limb.bodies.contains(&body));
         let stiffness = match leg {
             Some(leg)
-                if leg.sole.is_some() && leg.limb.end_m(&poses).distance(poses[body].position_m) < 0.3 * leg_m =>
+                if leg.sole.is_some() && leg.limb.end_m(&poses).distance(poses[body].position_m) < 0.3 * scale.leg_m =>
             {
                 0.6
             }
@@ -89,7 +100,7 @@ fn carrying_stiffness(draft: &Draft, poses: &[Pose], body: usize, load: Inertial
     let (origin_m, axis) = (poses[body].position_m, draft.axis(poses, body));
     let weight_nm = load.mass_kg * GRAVITY_MPS2 * load.com_m.distance(origin_m);
     let swing_nm = axis.dot(load.inertia_about_kgm2(origin_m) * axis) * (HELD_FREQUENCY / scale.time_s).powi(2);
-    (f64::max(8.0 * weight_nm, swing_nm) / (LEG_KP * scale.torque_nm)).clamp(0.05, 1.5)
+    (f64::max(8.0 * weight_nm, swing_nm) / scale.leg_kp_nm()).clamp(0.05, 1.5)
 }
 
 fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, guessed: &mut Guessed) {
@@ -102,7 +113,7 @@ fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gu
         read(file)
             .filter(|&value| value > 0.0 && value.is_finite() && (exact || (value < most && !exporters_default())))
     };
-    let torque_nm = pinned.torque_limit_nm.or(credible(|it| it.torque_limit_nm, 10.0 * scale.weight_torque_nm));
+    let torque_nm = pinned.torque_limit_nm.or(credible(|it| it.torque_limit_nm, 10.0 * scale.weight_n * scale.leg_m));
     let speed_radps = pinned.speed_limit_radps.or(credible(|it| it.speed_limit_radps, 100.0));
     guessed.torque.extend(torque_nm.is_none().then_some(index));
     guessed.speed.extend(speed_radps.is_none().then_some(index));
@@ -137,7 +148,7 @@ fn set_gains(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gue
     let joint = &mut draft.robot.joints[index];
     let felt_kgm2 = armature_kgm2.map_or(f64::INFINITY, |armature| armature + joint.axis.dot(link_kgm2 * joint.axis));
     let motor = &mut joint.actuator;
-    let wanted_nm = (LEG_KP * scale.torque_nm * stiffness).min(motor.torque_limit_nm / SATURATION_RAD);
+    let wanted_nm = (scale.leg_kp_nm() * stiffness).min(motor.torque_limit_nm / SATURATION_RAD);
     motor.kp_nm = kp_nm.unwrap_or(wanted_nm.min(felt_kgm2 / STEP_S.powi(2)));
     let stable_nms = (felt_kgm2 / STEP_S - joint.damping_nms).max(0.1 * felt_kgm2 / STEP_S);
     motor.kd_nms = kd_nms.unwrap_or((KD_OVER_KP * scale.time_s * motor.kp_nm).min(stable_nms));

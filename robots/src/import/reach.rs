@@ -81,7 +81,7 @@ impl<'a> Reach<'a> {
             if iteration == ITERATIONS || error.norm() < 1e-9 {
                 break;
             }
-            let mut columns = self.jacobian(&poses);
+            let mut columns: Vec<_> = self.motions(&poses).map(|(shift, turn)| self.weigh(shift, turn)).collect();
             let damping = 1e-4 + 0.1 * error.norm_squared();
             let mut steps = least_squares(&columns, error, damping);
             // A joint that presses on its bound drops out, and the others make up for it.
@@ -101,6 +101,11 @@ impl<'a> Reach<'a> {
         angles
     }
 
+    /// How far the tip moves under a force on it, if every joint is a spring of stiffness `kp_nm`.
+    pub fn give_m(&self, angles: &[f64], force_n: DVec3, kp_nm: f64) -> DVec3 {
+        self.motions(&self.poses(angles)).map(|(lever_m, _)| lever_m * lever_m.dot(force_n) / kp_nm).sum()
+    }
+
     fn poses(&self, angles: &[f64]) -> Vec<Pose> {
         let advance = |pose: &mut Pose, (&(parent_from_body, axis), &angle): (&(Pose, DVec3), &f64)| {
             *pose = *pose * parent_from_body * Pose::turned(DQuat::from_axis_angle(axis, angle));
@@ -116,13 +121,13 @@ impl<'a> Reach<'a> {
         self.weigh(target_m - foot.point(self.leg.limb.tip_m), to_level.to_scaled_axis())
     }
 
-    fn jacobian(&self, poses: &[Pose]) -> Vec<Vector6<f64>> {
+    /// How the tip moves and turns for each joint's turn.
+    fn motions(&self, poses: &[Pose]) -> impl Iterator<Item = (DVec3, DVec3)> {
         let tip_m = poses[poses.len() - 1].point(self.leg.limb.tip_m);
-        let column = |(pose, &(_, axis)): (&Pose, &(Pose, DVec3))| {
+        poses.iter().zip(&self.joints).map(move |(pose, &(_, axis))| {
             let axis = pose.rotation * axis;
-            self.weigh(axis.cross(tip_m - pose.position_m), axis)
-        };
-        poses.iter().zip(&self.joints).map(column).collect()
+            (axis.cross(tip_m - pose.position_m), axis)
+        })
     }
 
     fn weigh(&self, shift_m: DVec3, turn_rad: DVec3) -> Vector6<f64> {

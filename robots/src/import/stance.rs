@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3, Vec3Swizzles};
 
 use super::draft::{Draft, best, mean};
 use super::feet::Leg;
+use super::motors::Scale;
 use super::reach::Reach;
 use super::{limb, limits};
 use crate::Pose;
@@ -43,11 +44,18 @@ fn bend_legs(draft: &mut Draft, legs: &[Leg]) {
         (false, 0..=2) => DVec3::X * 0.1,
         (false, _) => DVec3::NEG_X * 0.2,
     };
-    let leg_m = mean(legs.iter().map(|leg| leg.limb.length_m));
+    let scale = Scale::of(draft, legs);
+    let (leg_m, load_n) = (scale.leg_m, DVec3::Z * scale.weight_n / legs.len() as f64);
     let mut ground_m = mean(footings_m.iter().map(|footing| footing.z));
     let mut angles = vec![Vec::new(); legs.len()];
     for round in 0..ROUNDS {
-        let offset_m = draft.subtrees(&draft.poses())[0].com_m.x - mean(footings_m.iter().map(|footing| footing.x));
+        // Knees give under the weight and carry point feet fore or aft; it is the loaded feet that must be centred.
+        let give_m = |index: usize| match (round, legs[index].sole) {
+            (1.., None) => reaches[index].give_m(&angles[index], load_n, scale.leg_kp_nm()),
+            _ => DVec3::ZERO,
+        };
+        let support_m = mean((0..legs.len()).map(|index| footings_m[index] + give_m(index)));
+        let offset_m = draft.subtrees(&draft.poses())[0].com_m.x - support_m.x;
         let shift_m = if sprawls { 0.0 } else { offset_m.clamp(-0.3 * leg_m, 0.3 * leg_m) };
         for (index, (leg, reach)) in legs.iter().zip(&reaches).enumerate() {
             let target_m = (footings_m[index] + DVec3::X * shift_m).with_z(ground_m + leg.clearance_m);
