@@ -110,11 +110,13 @@ pub(super) fn paired(draft: &Draft, poses: &[Pose]) -> Vec<Limb> {
     let (mut next, mut joints_below) = (vec![None; bodies.len()], vec![0.0; bodies.len()]);
     for body in (0..bodies.len()).rev() {
         let via_m = |child: usize| bodies[child].parent_from_body.position_m.length() + spans_m[child];
-        next[body] = best(draft.children[body].iter().copied(), |&child| via_m(child) * (1.0 + 0.1 * joints_below[child]));
+        next[body] =
+            best(draft.children[body].iter().copied(), |&child| via_m(child) * (1.0 + 0.1 * joints_below[child]));
         joints_below[body] = next[body].map_or(0.0, |child| joints_below[child] + 1.0);
     }
     let chain = |root: usize| std::iter::successors(Some(root), |&body| next[body]);
-    let skeleton_m = |root: usize| chain(root).skip(1).map(|body| bodies[body].parent_from_body.position_m.length()).sum();
+    let skeleton_m =
+        |root: usize| chain(root).skip(1).map(|body| bodies[body].parent_from_body.position_m.length()).sum();
     let twists = |root: usize| {
         chain(root).zip(chain(root).skip(1)).map(|(a, b)| draft.axis(poses, a).dot(draft.axis(poses, b)).abs())
     };

@@ -13,12 +13,15 @@ const GRAVITY_MPS2: f64 = 9.81;
 /// The physics step that the explicit PD loop must be stable at.
 const STEP_S: f64 = 0.005;
 /// In the units above.
-const LEG_KP: f64 = 1.6;
+const BIPED_KP: f64 = 1.5;
+const LEG_KP: f64 = 1.7;
 const KD_OVER_KP: f64 = 0.1;
 const TORQUE_LIMIT: f64 = 1.75;
 const SPEED_LIMIT: f64 = 5.0;
 /// A gain at which a motor saturates within this angle would only make it switch between its limits.
 const SATURATION_RAD: f64 = 0.2;
+/// The share of its height that a robot may sag by before its legs are made stiffer.
+const MOST_SAG: f64 = 0.085;
 /// The slowest that a held joint may swing back, in the units above.
 const HELD_FREQUENCY: f64 = 3.0;
 
@@ -26,6 +29,8 @@ const HELD_FREQUENCY: f64 = 3.0;
 pub(super) struct Scale {
     pub leg_m: f64,
     pub weight_n: f64,
+    /// The gain of a hip or knee.
+    pub leg_kp_nm: f64,
     torque_nm: f64,
     time_s: f64,
 }
@@ -36,13 +41,24 @@ impl Scale {
         let weight_n = draft.robot.mass_kg() * GRAVITY_MPS2;
         // Legs beyond four are short and sprawled, and need the stiffness that sharing the weight would save them.
         let sharing = (legs.len() as f64).clamp(2.0, 4.0);
-        Self { leg_m, weight_n, torque_nm: weight_n * leg_m / sharing, time_s: (leg_m / GRAVITY_MPS2).sqrt() }
+        let torque_nm = weight_n * leg_m / sharing;
+        let leg_kp_nm = torque_nm * if legs.len() > 2 { LEG_KP } else { BIPED_KP };
+        Self { leg_m, weight_n, leg_kp_nm, torque_nm, time_s: (leg_m / GRAVITY_MPS2).sqrt() }
     }
 
-    /// The gain of a hip or knee.
-    pub fn leg_kp_nm(&self) -> f64 {
-        LEG_KP * self.torque_nm
+    /// A joint's torque limit, unless it is missing or a placeholder.
+    pub fn stated_torque_nm(&self, draft: &Draft, joint: usize) -> Option<f64> {
+        let most_nm = 10.0 * self.weight_n * self.leg_m;
+        draft.pinned(joint).torque_limit_nm.or_else(|| credible(draft, joint, |it| it.torque_limit_nm, most_nm))
     }
+}
+
+/// A limit from the file, if it is positive and no placeholder.
+fn credible(draft: &Draft, joint: usize, read: fn(&LinkJoint) -> Option<f64>, most: f64) -> Option<f64> {
+    // CAD exporters write 1 for every joint unless told otherwise.
+    let exporters_default = || (0..draft.robot.joints.len()).all(|joint| read(draft.file_joint(joint)) == Some(1.0));
+    let believed = |value: f64| draft.inputs.source.format == Format::Mjcf || (value < most && !exporters_default());
+    read(draft.file_joint(joint)).filter(|&value| value > 0.0 && value.is_finite() && believed(value))
 }
 
 /// The joints that each kind of guess was made for.
@@ -58,7 +74,11 @@ struct Guessed {
 
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
     let poses = draft.poses();
-    let scale = Scale::of(draft, legs);
+    let mut scale = Scale::of(draft, legs);
+    let levers_m2 =
+        mean(legs.iter().map(|leg| leg.levers_m(draft, &poses).map(|(_, lever)| lever * lever).sum::<f64>()));
+    let sag_m = scale.weight_n / legs.len() as f64 * levers_m2 / scale.leg_kp_nm;
+    scale.leg_kp_nm *= (sag_m / (MOST_SAG * draft.robot.standing_height_m())).clamp(1.0, 2.5);
     let subtrees = draft.subtrees(&poses);
     let bearing = limb::bearing(draft, legs.iter().map(|leg| leg.limb.last()));
     let mut guessed = Guessed::default();
@@ -67,7 +87,8 @@ pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
         let leg = legs.iter().find(|leg| leg.limb.bodies.contains(&body));
         let stiffness = match leg {
             Some(leg)
-                if leg.sole.is_some() && leg.limb.end_m(&poses).distance(poses[body].position_m) < 0.3 * scale.leg_m =>
+                if leg.sole.is_some()
+                    && leg.limb.end_m(&poses).distance(poses[body].position_m) < 0.3 * scale.leg_m =>
             {
                 0.6
             }
@@ -100,21 +121,13 @@ fn carrying_stiffness(draft: &Draft, poses: &[Pose], body: usize, load: Inertial
     let (origin_m, axis) = (poses[body].position_m, draft.axis(poses, body));
     let weight_nm = load.mass_kg * GRAVITY_MPS2 * load.com_m.distance(origin_m);
     let swing_nm = axis.dot(load.inertia_about_kgm2(origin_m) * axis) * (HELD_FREQUENCY / scale.time_s).powi(2);
-    (f64::max(8.0 * weight_nm, swing_nm) / scale.leg_kp_nm()).clamp(0.05, 1.5)
+    (f64::max(8.0 * weight_nm, swing_nm) / scale.leg_kp_nm).clamp(0.05, 1.5)
 }
 
 fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, guessed: &mut Guessed) {
     let (file, pinned) = (draft.file_joint(index), draft.pinned(index));
-    let exact = draft.inputs.source.format == Format::Mjcf;
-    let credible = |read: fn(&LinkJoint) -> Option<f64>, most: f64| {
-        // CAD exporters write 1 for every joint unless told otherwise.
-        let exporters_default =
-            || (0..draft.robot.joints.len()).all(|joint| read(draft.file_joint(joint)) == Some(1.0));
-        read(file)
-            .filter(|&value| value > 0.0 && value.is_finite() && (exact || (value < most && !exporters_default())))
-    };
-    let torque_nm = pinned.torque_limit_nm.or(credible(|it| it.torque_limit_nm, 10.0 * scale.weight_n * scale.leg_m));
-    let speed_radps = pinned.speed_limit_radps.or(credible(|it| it.speed_limit_radps, 100.0));
+    let torque_nm = scale.stated_torque_nm(draft, index);
+    let speed_radps = pinned.speed_limit_radps.or_else(|| credible(draft, index, |it| it.speed_limit_radps, 100.0));
     guessed.torque.extend(torque_nm.is_none().then_some(index));
     guessed.speed.extend(speed_radps.is_none().then_some(index));
     let joint = &mut draft.robot.joints[index];
@@ -122,7 +135,7 @@ fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gu
     joint.actuator.speed_limit_radps = speed_radps.unwrap_or(SPEED_LIMIT / scale.time_s);
 
     // At 1 rad/s, neither loss may take half the motor's torque.
-    let most = if exact { f64::MAX } else { 0.5 * joint.actuator.torque_limit_nm };
+    let most = if draft.inputs.source.format == Format::Mjcf { f64::MAX } else { 0.5 * joint.actuator.torque_limit_nm };
     let mut dropped = false;
     let mut loss = |pinned: Option<f64>, file: Option<f64>| {
         let usable = file.filter(|value| (0.0..most).contains(value));
@@ -148,7 +161,7 @@ fn set_gains(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gue
     let joint = &mut draft.robot.joints[index];
     let felt_kgm2 = armature_kgm2.map_or(f64::INFINITY, |armature| armature + joint.axis.dot(link_kgm2 * joint.axis));
     let motor = &mut joint.actuator;
-    let wanted_nm = (scale.leg_kp_nm() * stiffness).min(motor.torque_limit_nm / SATURATION_RAD);
+    let wanted_nm = (scale.leg_kp_nm * stiffness).min(motor.torque_limit_nm / SATURATION_RAD);
     motor.kp_nm = kp_nm.unwrap_or(wanted_nm.min(felt_kgm2 / STEP_S.powi(2)));
     let stable_nms = (felt_kgm2 / STEP_S - joint.damping_nms).max(0.1 * felt_kgm2 / STEP_S);
     motor.kd_nms = kd_nms.unwrap_or((KD_OVER_KP * scale.time_s * motor.kp_nm).min(stable_nms));

@@ -10,11 +10,15 @@ use super::{limb, limits};
 use crate::Pose;
 
 /// How far a leg is stretched in the stance, over its full length.
-const QUADRUPED_STRETCH: f64 = 0.73;
+const QUADRUPED_STRETCH: f64 = 0.78;
 const POINT_BIPED_STRETCH: f64 = 0.88;
 const BIPED_STRETCH: f64 = 0.93;
 /// Each round moves the feet under the centre of mass, which moves with them.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 10;
+/// The share of a motor's torque that standing may take before the legs are straightened.
+const MOST_STRAIN: f64 = 0.65;
+/// A loaded leg gives more than its springs alone predict, because its levers grow as it folds.
+const FOLDING: f64 = 1.3;
 
 /// Sets every nominal angle that neither the profile nor the file gives.
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
@@ -37,7 +41,7 @@ fn bend_legs(draft: &mut Draft, legs: &[Leg]) {
     let centre_m = mean(legs.iter().map(|leg| leg.limb.hip_m(&rest)));
     let footing =
         |leg| if sprawls { beside_hip(draft, &rest, leg, centre_m) } else { under_hip(draft, &rest, leg, legs.len()) };
-    let footings_m: Vec<_> = legs.iter().map(footing).collect();
+    let mut footings_m: Vec<_> = legs.iter().map(footing).collect();
     let reaches: Vec<_> = legs.iter().map(|leg| Reach::new(draft, &rest, leg)).collect();
     let knee_side = match (sprawls, legs.len()) {
         (true, _) => DVec3::Z * 3.0,
@@ -46,12 +50,15 @@ fn bend_legs(draft: &mut Draft, legs: &[Leg]) {
     };
     let scale = Scale::of(draft, legs);
     let (leg_m, load_n) = (scale.leg_m, DVec3::Z * scale.weight_n / legs.len() as f64);
+    if legs.len() > 2 && !sprawls {
+        widen(&mut footings_m, leg_m);
+    }
     let mut ground_m = mean(footings_m.iter().map(|footing| footing.z));
     let mut angles = vec![Vec::new(); legs.len()];
     for round in 0..ROUNDS {
         // Knees give under the weight and carry point feet fore or aft; it is the loaded feet that must be centred.
         let give_m = |index: usize| match (round, legs[index].sole) {
-            (1.., None) => reaches[index].give_m(&angles[index], load_n, scale.leg_kp_nm()),
+            (1.., None) => reaches[index].give_m(&angles[index], load_n, scale.leg_kp_nm) * FOLDING,
             _ => DVec3::ZERO,
         };
         let support_m = mean((0..legs.len()).map(|index| footings_m[index] + give_m(index)));
@@ -71,8 +78,28 @@ fn bend_legs(draft: &mut Draft, legs: &[Leg]) {
         let miss_m = best(misses_m, |miss| miss.abs()).unwrap_or(0.0);
         if miss_m.abs() > 1e-3 * leg_m {
             ground_m += miss_m + 0.015 * leg_m * miss_m.signum();
+        } else if !sprawls
+            && round < ROUNDS / 2
+            && legs.iter().any(|leg| strain(draft, &poses, leg, &scale, load_n.z) > MOST_STRAIN)
+        {
+            ground_m -= 0.02 * leg_m;
         }
     }
+}
+
+/// Moves feet outwards: on springy legs, a quadruped with its feet right under its hips slowly keels over.
+fn widen(footings_m: &mut [DVec3], leg_m: f64) {
+    let centre_m = mean(footings_m.iter().copied());
+    let half_m = footings_m.iter().fold(DVec3::splat(1e-6), |half, footing| half.max((footing - centre_m).abs()));
+    let added_m = (DVec3::new(0.52, 0.33, 0.0) * leg_m - half_m)
+        .clamp(DVec3::new(0.06, 0.05, 0.0) * leg_m, DVec3::new(0.2, 0.12, 0.0) * leg_m);
+    footings_m.iter_mut().for_each(|footing| *footing += (*footing - centre_m) / half_m * added_m);
+}
+
+/// The largest share of a torque limit that carrying `load_n` takes.
+fn strain(draft: &Draft, poses: &[Pose], leg: &Leg, scale: &Scale, load_n: f64) -> f64 {
+    let share = |(body, lever_m): (usize, f64)| Some(load_n * lever_m / scale.stated_torque_nm(draft, body - 1)?);
+    leg.levers_m(draft, poses).filter_map(share).fold(0.0, f64::max)
 }
 
 /// Where a leg that bends fore and aft meets the ground.
@@ -106,7 +133,7 @@ fn beside_hip(draft: &Draft, rest: &[Pose], leg: &Leg, centre_m: DVec3) -> DVec3
     let outward = axis.cross(DVec3::Z).normalize_or_zero();
     let outward = outward * outward.dot(knee_m - centre_m).signum();
     let depth_m = f64::max(0.85 * tibia_m, 0.5 * (femur_m + tibia_m));
-    let spread_m = f64::min(femur_m + 0.1 * tibia_m, 0.6 * (femur_m + tibia_m));
+    let spread_m = f64::min(femur_m + 0.1 * tibia_m, 0.7 * depth_m);
     let footing_m = hip_m + outward * spread_m + (tip_m - hip_m).project_onto(axis);
     footing_m.with_z(hip_m.z - depth_m - leg.clearance_m)
 }

@@ -140,6 +140,12 @@ fn carrier(draft: &Draft, outline: &Outline, fit: Fit, pointed: bool) -> Option<
 }
 
 impl Leg {
+    /// Each of the leg's bodies, with the lever that an upright force on the foot has about its joint.
+    pub fn levers_m(&self, draft: &Draft, poses: &[Pose]) -> impl Iterator<Item = (usize, f64)> {
+        let lever_m = |body: usize| draft.axis(poses, body).cross(self.limb.end_m(poses) - poses[body].position_m).z;
+        self.limb.bodies.iter().map(move |&body| (body, lever_m(body).abs()))
+    }
+
     fn new(limb: Limb, shapes: &[Shape], pointed: bool, poses: &[Pose], body_from_level: DQuat) -> Self {
         let balls: Vec<_> = shapes.iter().flat_map(|shape| cloud::balls(shape, 0)).collect();
         let (tip_m, sole, clearance_m) = match best(&balls, |ball| ball.reach_m()) {
