@@ -21,7 +21,7 @@ const SPEED_LIMIT: f64 = 5.0;
 /// A gain at which a motor saturates within this angle would only make it switch between its limits.
 const SATURATION_RAD: f64 = 0.2;
 /// The share of its height that a robot may sag by before its legs are made stiffer.
-const MOST_SAG: f64 = 0.085;
+const MOST_SAG: f64 = 0.08;
 /// The slowest that a held joint may swing back, in the units above.
 const HELD_FREQUENCY: f64 = 3.0;
 
@@ -75,8 +75,11 @@ struct Guessed {
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
     let poses = draft.poses();
     let mut scale = Scale::of(draft, legs);
-    let levers_m2 =
-        mean(legs.iter().map(|leg| leg.levers_m(draft, &poses).map(|(_, lever)| lever * lever).sum::<f64>()));
+    // Friction at the feet braces the joints that swing a leg sideways, so only those that fold it count.
+    let levers_m2 = mean(legs.iter().map(|leg| {
+        let folds = |body: usize| draft.axis(&poses, body).dot(draft.axis(&poses, leg.limb.knee_body())).abs() > 0.8;
+        leg.levers_m(draft, &poses).filter(|&(body, _)| folds(body)).map(|(_, lever)| lever * lever).sum::<f64>()
+    }));
     let sag_m = scale.weight_n / legs.len() as f64 * levers_m2 / scale.leg_kp_nm;
     scale.leg_kp_nm *= (sag_m / (MOST_SAG * draft.robot.standing_height_m())).clamp(1.0, 2.5);
     let subtrees = draft.subtrees(&poses);
