@@ -28,6 +28,12 @@ impl Inertial {
         self.inertia_kgm2.x_axis.x + self.inertia_kgm2.y_axis.y + self.inertia_kgm2.z_axis.z
     }
 
+    /// The principal moments, and their axes as columns.
+    pub fn principal(&self) -> (DVec3, DMat3) {
+        let eigen = nalgebra::Matrix3::from_column_slice(&self.inertia_kgm2.to_cols_array()).symmetric_eigen();
+        (DVec3::from_slice(eigen.eigenvalues.as_slice()), DMat3::from_cols_slice(eigen.eigenvectors.as_slice()))
+    }
+
     /// Parts given in one frame, as one rigid body.
     pub fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
         let nothing = Self { mass_kg: 0.0, com_m: DVec3::ZERO, inertia_kgm2: DMat3::ZERO };

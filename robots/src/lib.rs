@@ -3,13 +3,16 @@
 //! A file is parsed into a [`LinkTree`], which keeps what the maker wrote. Import then merges, repairs and
 //! guesses its way to a [`Robot`], which is all that the engine and the design space read.
 
+pub mod catalogue;
 mod error;
+pub mod export;
 pub mod families;
 mod import;
 mod inertial;
 mod kinematics;
 mod load;
 mod mesh;
+pub mod mjcf;
 mod pose;
 pub mod profile;
 pub mod render;

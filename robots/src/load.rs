@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::xml::{self, Xml};
-use crate::{Format, Imported, Profile, RobotError, Source, import, urdf};
+use crate::{Format, Imported, Profile, RobotError, Source, import, mjcf, urdf};
 
 /// Imports a robot file. A profile beside it (see [`Profile::path_beside`]) overrides the guesses.
 pub fn load(path: &Path) -> Result<Imported, RobotError> {
@@ -21,6 +21,7 @@ pub fn load_with(path: &Path, profile: &Profile) -> Result<Imported, RobotError>
     let root = document.root_element();
     let (tree, format) = match root.tag_name().name() {
         "robot" => (urdf::read(&file, root)?, Format::Urdf),
+        "mujoco" => (mjcf::read(path, &text)?, Format::Mjcf),
         other => {
             let problem = format!("the root element is <{other}>, not <robot> or <mujoco>");
             return Err(RobotError::new(file, problem, "give a URDF or MJCF file"));

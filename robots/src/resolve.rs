@@ -1,5 +1,6 @@
 //! Turns the robots that a user names into imported robots.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,13 +9,15 @@ use quick_xml::events::Event;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::catalogue::{self, Cache, Entry};
 use crate::families::{self, GeneratedSet};
-use crate::{Imported, RobotError, import_urdf, load};
+use crate::{Imported, RobotError, import_urdf, load, mjcf};
 
 /// Where one robot comes from.
 enum Origin {
     File(PathBuf),
     BuiltIn { name: String, urdf: String },
+    Catalogue(&'static Entry),
     Refused(RobotError),
 }
 
@@ -25,6 +28,7 @@ pub fn resolve(arguments: &[String]) -> Vec<(String, Result<Imported, RobotError
     let import = |origin| match origin {
         Origin::File(path) => load(&path),
         Origin::BuiltIn { name, urdf } => import_urdf(&name, &urdf),
+        Origin::Catalogue(entry) => load(&Cache::of_user()?.urdf(entry)?),
         Origin::Refused(error) => Err(error),
     };
     origins.into_par_iter().map(|(given, origin)| (given, import(origin))).collect()
@@ -47,21 +51,25 @@ fn expand(argument: &str) -> Vec<(String, Origin)> {
     if let Some(set) = GeneratedSet::parse(argument) {
         return set.map_or_else(|error| one(Origin::Refused(error)), |set| set.robots().map(built_in).collect());
     }
+    if let entries @ [_, ..] = &catalogue::select(argument)[..] {
+        return entries.iter().map(|entry| (entry.name.clone(), Origin::Catalogue(entry))).collect();
+    }
     let remedy = "check the path, or see the names with `bodyshop robots list`";
     one(Origin::Refused(RobotError::new(argument, "there is no such file, folder or robot", remedy)))
 }
 
-/// The robot files under a folder, by name, leaving out hidden ones.
+/// The robot files under a folder, by name, leaving out hidden ones and those that an MJCF scene includes.
 fn robots_in(folder: &Path) -> Vec<(String, Origin)> {
     let refused = |path: &Path, problem: String, remedy| {
         (path.display().to_string(), Origin::Refused(RobotError::new(path.display(), problem, remedy)))
     };
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let mut robots = Vec::new();
+    let (mut robots, mut included) = (Vec::new(), HashSet::new());
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
         match entry {
             Ok(entry) if is_robot_file(entry.path()) => {
+                included.extend(mjcf::includes(entry.path()));
                 robots.push((entry.path().display().to_string(), Origin::File(entry.into_path())));
             }
             Ok(_) => {}
@@ -70,6 +78,7 @@ fn robots_in(folder: &Path) -> Vec<(String, Origin)> {
             }
         }
     }
+    robots.retain(|(given, _)| !Path::new(given).canonicalize().is_ok_and(|path| included.contains(&path)));
     if robots.is_empty() {
         robots.push(refused(folder, "the folder holds no URDF or MJCF file".into(), "name a folder that does"));
     }

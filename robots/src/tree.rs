@@ -8,6 +8,8 @@ use crate::{Geometry, Inertial, Pose};
 
 /// The most links that a file may have.
 pub const MAX_LINKS: usize = 4096;
+/// The most movable joints that a file may have.
+pub const MAX_MOVABLE_JOINTS: usize = 512;
 
 /// The links of one robot.
 #[derive(Debug, Clone, Default)]

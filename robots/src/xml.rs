@@ -11,8 +11,8 @@ use crate::RobotError;
 
 /// The largest robot file or profile that is read.
 pub const MAX_BYTES: usize = 16 << 20;
-const MAX_DEPTH: usize = 160;
-const MAX_NODES: usize = 400_000;
+pub(crate) const MAX_DEPTH: usize = 160;
+pub(crate) const MAX_NODES: usize = 400_000;
 const MAX_ATTRIBUTES: usize = 100;
 
 /// Reads a file of at most [`MAX_BYTES`]. Bytes that are not UTF-8, as in old comments, become U+FFFD.

@@ -3,10 +3,9 @@
 use glam::DVec3;
 
 use super::draft::{Draft, Inputs};
-use crate::tree::{Form, Link, MAX_LINKS};
+use crate::tree::{Form, Link, MAX_LINKS, MAX_MOVABLE_JOINTS};
 use crate::{Pose, RobotError};
 
-const MAX_MOVABLE_JOINTS: usize = 512;
 const MAX_ACTUATED_JOINTS: usize = 128;
 /// A longer offset or solid is a file in millimetres, or a typing error.
 const MAX_LENGTH_M: f64 = 20.0;

@@ -1,0 +1,120 @@
+//! Puts files into the user's folder, and keeps their references to meshes alive.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::{RobotError, Source};
+
+const MAX_STEM_BYTES: usize = 150;
+const MUJOCO_STL_FACES: std::ops::RangeInclusive<u32> = 4..=200_000;
+
+/// A robot's name as a file name that stays in its folder on any system.
+pub fn file_stem(name: &str) -> String {
+    let safe = |letter: char| if letter.is_alphanumeric() || "-_.+".contains(letter) { letter } else { '_' };
+    let stem: String = name.trim_start_matches('.').chars().map(safe).collect();
+    if stem.is_empty() { "robot".to_owned() } else { stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].to_owned() }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> RobotError {
+    RobotError::new(path.display(), format!("cannot be written: {error}"), "choose another output folder")
+}
+
+/// Makes sure of a folder, and gives its real path.
+pub(super) fn create_folder(folder: &Path) -> Result<PathBuf, RobotError> {
+    fs::create_dir_all(folder)
+        .and_then(|()| Path::new(".").join(folder).canonicalize())
+        .map_err(|error| unwritable(folder, &error))
+}
+
+/// A hidden file in the folder of `path`, to be renamed once it is complete.
+pub(crate) fn staged_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    fs::create_dir_all(&folder)?;
+    // Unlike a temporary file, this one gets the user's usual permissions.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+/// Creates all of the files or none. One that already has its text is left alone, and any other in the way is an error.
+pub fn create_all(files: &[(PathBuf, String)]) -> Result<(), RobotError> {
+    let mut staged = Vec::new();
+    for (path, text) in files {
+        match fs::symlink_metadata(path) {
+            Ok(found) if found.len() == text.len() as u64 && fs::read(path).is_ok_and(|old| old == text.as_bytes()) => {
+            }
+            Ok(_) => {
+                return Err(RobotError::new(
+                    path.display(),
+                    "it already exists",
+                    "move it, or choose another output folder",
+                ));
+            }
+            Err(_) => {
+                let file = staged_beside(path, text.as_bytes()).map_err(|error| unwritable(path, &error))?;
+                staged.push((path, file.into_temp_path()));
+            }
+        }
+    }
+    let mut created = Vec::new();
+    for (path, file) in staged {
+        if let Err(failure) = file.persist_noclobber(path) {
+            created.into_iter().for_each(|path| drop(fs::remove_file(path)));
+            return Err(unwritable(path, &failure.error));
+        }
+        created.push(path);
+    }
+    Ok(())
+}
+
+/// Says how a file written into another folder names the original's meshes.
+pub(super) struct MeshPaths<'a> {
+    source: &'a Source,
+    /// The real paths of the original's folder and of the new one. Without an original there are no meshes.
+    folders: Option<[PathBuf; 2]>,
+}
+
+impl<'a> MeshPaths<'a> {
+    /// `folder` is a real path; `None` stands for the original's.
+    pub fn new(source: &'a Source, folder: Option<&Path>) -> Self {
+        let home = source.path.as_ref().and_then(|path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok());
+        Self { source, folders: home.map(|home| [home.clone(), folder.map_or(home, Path::to_owned)]) }
+    }
+
+    /// The new spelling of a relative path to a file that exists. URLs and absolute paths hold from anywhere.
+    pub fn moved(&self, written: &str) -> Option<String> {
+        let [home, folder] = self.folders.as_ref().filter(|[home, folder]| home != folder)?;
+        let target = home.join(written);
+        (Path::new(written).is_relative() && target.is_file()).then(|| relative(folder, &target))?
+    }
+
+    /// The path to a mesh that is at hand in a format that MuJoCo reads: OBJ, or binary STL of a size that it takes.
+    pub fn for_mujoco(&self, written: &str) -> Option<String> {
+        let path = self.source.find_mesh(written)?;
+        let readable = match path.extension()?.to_ascii_lowercase().to_str()? {
+            "obj" => true,
+            "stl" => {
+                let mut header = [0; 84];
+                fs::File::open(&path).ok()?.read_exact(&mut header).ok()?;
+                let faces = u32::from_le_bytes(*header.last_chunk()?);
+                MUJOCO_STL_FACES.contains(&faces) && path.metadata().ok()?.len() == 84 + 50 * u64::from(faces)
+            }
+            _ => false,
+        };
+        relative(&self.folders.as_ref()?[1], &path).filter(|_| readable)
+    }
+}
+
+/// The way from a real folder to a file, with forward slashes; absolute if they share no root.
+fn relative(folder: &Path, file: &Path) -> Option<String> {
+    let file = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return file.to_str().map(str::to_owned);
+    }
+    let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared));
+    Some(steps.map(|step| step.as_os_str().to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+}

@@ -1,0 +1,134 @@
+//! Writes a whole URDF, for a robot that came from another format.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DVec3;
+
+use super::files::MeshPaths;
+use super::numbers::{number, roll_pitch_yaw, vector};
+use super::outline::Outline;
+use super::splice::Attributes;
+use crate::tree::{Form, LinkJoint, Solid};
+use crate::{Geometry, Inertial, Joint, LinkTree, Pose, Robot};
+
+pub fn write(tree: &LinkTree, robot: &Robot, meshes: &MeshPaths) -> String {
+    let driven: HashMap<&str, &Joint> = robot.joints.iter().map(|joint| (&*joint.name, joint)).collect();
+    let mut joint_names: HashSet<_> =
+        tree.links.iter().filter_map(|link| Some(link.joint.as_ref()?.name.clone())).collect();
+    let mut out = Outline::default();
+    out.line(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
+    out.open("robot", &[("name", robot.name.to_string())]);
+    for link in &tree.links {
+        if let Some(parent) = link.parent {
+            let name = link
+                .joint
+                .as_ref()
+                .map_or_else(|| unused(&link.name, "_fixed", &mut joint_names), |it| it.name.clone());
+            let simulated = driven.get(name.as_str()).copied();
+            let kind = match &link.joint {
+                None => "fixed",
+                Some(joint) if joint.slides => "prismatic",
+                Some(joint) if joint.range_rad.is_none() => "continuous",
+                Some(_) => "revolute",
+            };
+            out.open("joint", &[("name", name), ("type", kind.to_owned())]);
+            out.leaf("parent", &[("link", tree.links[parent].name.clone())]);
+            out.leaf("child", &[("link", link.name.clone())]);
+            origin(&mut out, link.parent_from_link);
+            if let Some(joint) = &link.joint {
+                motion(&mut out, joint, simulated);
+            }
+            out.close();
+        }
+        out.open("link", &[("name", link.name.clone())]);
+        if let Some(own) = &link.inertial {
+            out.open("inertial", &[]);
+            inertial(own).iter().for_each(|(tag, attributes)| out.leaf(tag, attributes));
+            out.close();
+        }
+        link.visuals.iter().for_each(|visual| solid(&mut out, "visual", visual, meshes));
+        link.collisions.iter().for_each(|collision| solid(&mut out, "collision", collision, meshes));
+        out.close();
+    }
+    out.finish()
+}
+
+/// `name` with `suffix` added as often as it takes to be new among `taken`, which it joins.
+pub fn unused(name: &str, suffix: &str, taken: &mut HashSet<String>) -> String {
+    let mut name = format!("{name}{suffix}");
+    while !taken.insert(name.clone()) {
+        name.push_str(suffix);
+    }
+    name
+}
+
+/// The children of `<inertial>`.
+pub fn inertial(inertial: &Inertial) -> [(&'static str, Attributes); 3] {
+    let [xx, xy, xz, _, yy, yz, _, _, zz] = inertial.inertia_kgm2.to_cols_array();
+    let tensor = [("ixx", xx), ("ixy", xy), ("ixz", xz), ("iyy", yy), ("iyz", yz), ("izz", zz)];
+    [
+        ("origin", vec![("xyz", vector(inertial.com_m))]),
+        ("mass", vec![("value", number(inertial.mass_kg))]),
+        ("inertia", tensor.map(|(name, value)| (name, number(value))).to_vec()),
+    ]
+}
+
+/// The child of `<geometry>`.
+pub fn geometry(geometry: Geometry) -> (&'static str, Attributes) {
+    let rod =
+        |radius_m, half_length_m: f64| vec![("radius", number(radius_m)), ("length", number(2.0 * half_length_m))];
+    match geometry {
+        Geometry::Sphere { radius_m } => ("sphere", vec![("radius", number(radius_m))]),
+        Geometry::Box { half_size_m } => ("box", vec![("size", vector(2.0 * half_size_m))]),
+        Geometry::Capsule { radius_m, half_length_m } => ("capsule", rod(radius_m, half_length_m)),
+        Geometry::Cylinder { radius_m, half_length_m } => ("cylinder", rod(radius_m, half_length_m)),
+    }
+}
+
+fn origin(out: &mut Outline, pose: Pose) {
+    out.leaf("origin", &[("xyz", vector(pose.position_m)), ("rpy", roll_pitch_yaw(pose.rotation))]);
+}
+
+fn motion(out: &mut Outline, joint: &LinkJoint, simulated: Option<&Joint>) {
+    out.leaf("axis", &[("xyz", vector(joint.axis))]);
+    let motor = simulated.map(|joint| joint.actuator);
+    let mut limit = Attributes::from_iter(
+        joint.range_rad.into_iter().flat_map(|[lower, upper]| [("lower", number(lower)), ("upper", number(upper))]),
+    );
+    limit.push(("effort", number(motor.map(|it| it.torque_limit_nm).or(joint.torque_limit_nm).unwrap_or(0.0))));
+    limit.push(("velocity", number(motor.map_or(0.0, |it| it.speed_limit_radps))));
+    out.leaf("limit", &limit);
+    let [damping, friction] = [joint.damping_nms, joint.friction_nm].map(|value| number(value.unwrap_or(0.0)));
+    out.leaf("dynamics", &[("damping", damping), ("friction", friction)]);
+}
+
+fn solid(out: &mut Outline, tag: &'static str, solid: &Solid, meshes: &MeshPaths) {
+    let pieces = match &solid.form {
+        // Few URDF readers know capsules.
+        &Form::Primitive(Geometry::Capsule { radius_m, half_length_m }) => vec![
+            (0.0, geometry(Geometry::Cylinder { radius_m, half_length_m })),
+            (-half_length_m, geometry(Geometry::Sphere { radius_m })),
+            (half_length_m, geometry(Geometry::Sphere { radius_m })),
+        ],
+        Form::Primitive(primitive) => vec![(0.0, geometry(*primitive))],
+        Form::Mesh { path, scale } => {
+            let path = meshes.moved(path).unwrap_or_else(|| path.clone());
+            vec![(0.0, ("mesh", vec![("filename", path), ("scale", vector(*scale))]))]
+        }
+    };
+    let mut name = solid.name.clone();
+    for (offset_m, (kind, attributes)) in pieces {
+        out.open(tag, name.take().map(|name| ("name", name)).as_slice());
+        origin(out, solid.link_from_solid * Pose::at(DVec3::Z * offset_m));
+        out.open("geometry", &[]);
+        out.leaf(kind, &attributes);
+        out.close();
+        if let Some(rgba) = solid.rgba.filter(|_| tag == "visual") {
+            let channels = rgba.map(|channel| channel.to_string());
+            out.open("material", &[("name", format!("rgba_{}", channels.join("_")))]);
+            out.leaf("color", &[("rgba", channels.join(" "))]);
+            out.close();
+        }
+        out.close();
+    }
+}

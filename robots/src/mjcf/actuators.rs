@@ -1,0 +1,146 @@
+//! Actuators, as the gains and torque limits of the joints that they drive.
+
+use super::bodies::Model;
+use super::compiler::STEP_S;
+use super::defaults::{Defaults, Styled};
+use super::element::Element;
+use super::felt;
+use crate::RobotError;
+
+const REMEDY: &str = "drive each hinge with a <position>, <motor> or affine <general> actuator";
+
+/// MuJoCo's general law, `force = gain · ctrl + bias[0] + bias[1] · length + bias[2] · velocity`.
+struct Law {
+    gain: f64,
+    /// A positive last value is a damping ratio.
+    bias: [f64; 3],
+    has_bias: bool,
+    filtered: bool,
+}
+
+impl Law {
+    /// Each layer's tag is a shortcut that sets some of the law and leaves the rest as inherited.
+    fn read(actuator: &Styled) -> Result<Self, RobotError> {
+        let mut law = Self { gain: 1.0, bias: [0.0; 3], has_bias: false, filtered: false };
+        for element in actuator.layers.iter().rev() {
+            let layer = Styled::bare(element);
+            match element.tag.as_str() {
+                "motor" => law = Self { gain: 1.0, has_bias: false, filtered: false, ..law },
+                "position" => {
+                    let kp = layer.number("kp", law.gain)?;
+                    let damping = layer.number("dampratio", -layer.number("kv", -law.bias[2])?)?;
+                    let filtered = layer.number("timeconst", f64::from(law.filtered))? > 0.0;
+                    law = Self { gain: kp, bias: [law.bias[0], -kp, damping], has_bias: true, filtered };
+                }
+                "velocity" => {
+                    let kv = layer.number("kv", law.gain)?;
+                    law = Self { gain: kv, bias: [0.0, 0.0, -kv], has_bias: true, filtered: false };
+                }
+                "general" => {
+                    layer.keyword("gaintype", &["fixed"])?;
+                    law.gain = element.numbers("gainprm", 1, 10)?.map_or(law.gain, |given| given[0]);
+                    for (bias, given) in law.bias.iter_mut().zip(element.numbers("biasprm", 1, 10)?.unwrap_or_default())
+                    {
+                        *bias = given;
+                    }
+                    law.has_bias =
+                        layer.keyword("biastype", &["none", "affine"])?.map_or(law.has_bias, |t| t != "none");
+                    let dynamics = layer.keyword("dyntype", &["none", "filter", "filterexact"])?;
+                    law.filtered = dynamics.map_or(law.filtered, |kind| kind != "none");
+                }
+                _ => return Err(element.error("is a kind of actuator that cannot be simulated", REMEDY)),
+            }
+        }
+        Ok(law)
+    }
+}
+
+pub fn read<'a>(
+    root: &'a Element,
+    defaults: &Defaults<'a>,
+    steps_as_ours: bool,
+    model: &mut Model,
+) -> Result<(), RobotError> {
+    let mut driven = vec![false; model.tree.links.len()];
+    let mut damping_ratios = Vec::new();
+    for element in root.items("actuator") {
+        let Some(name) = element.text("joint").or(element.text("jointinparent")) else {
+            return Err(element.error("drives something other than a joint, which cannot be simulated", REMEDY));
+        };
+        let Some(&link) = model.link_of_joint.get(name) else {
+            return Err(element.error(format!("drives `{name}`, which is not a hinge or slide of the robot"), REMEDY));
+        };
+        if std::mem::replace(&mut driven[link], true) {
+            model.note("joints with several actuators take the gains and limit of the first", name);
+            continue;
+        }
+        damping_ratios
+            .extend(drive(&defaults.style(element, None)?, name, link, model)?.map(|ratio| (element, link, ratio)));
+    }
+    let felt_kgm2 = felt::inertias_kgm2(model);
+    for (element, link, ratio) in damping_ratios {
+        let singular =
+            || element.error("has a damping ratio, but a moving body has no inertia", "give it one, or set `kv`");
+        let inertia_kgm2 = felt_kgm2.as_ref().ok_or_else(singular)?[link];
+        if let Some(joint) = &mut model.tree.links[link].joint {
+            joint.kd_nms = joint.kp_nm.map(|kp| 2.0 * ratio * (kp * inertia_kgm2).sqrt());
+        }
+    }
+    if let Some(felt_kgm2) = felt_kgm2.filter(|_| !steps_as_ours) {
+        steady(model, &felt_kgm2);
+    }
+    let undriven = model.tree.links.iter().zip(driven).filter(|(_, driven)| !driven);
+    let passive: Vec<_> = undriven.filter_map(|(link, _)| Some(link.joint.as_ref()?.name.clone())).collect();
+    for name in passive {
+        model.note("joints with no actuator are driven or locked like any other", &name);
+    }
+    Ok(())
+}
+
+/// Gives a joint its actuator's numbers, and returns the damping ratio if that is how the file sets `kd`.
+fn drive(actuator: &Styled, name: &str, link: usize, model: &mut Model) -> Result<Option<f64>, RobotError> {
+    let law = Law::read(actuator)?;
+    let gear = actuator.overlaid("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?[0];
+    let servo = law.has_bias && law.bias[1] < 0.0;
+    let controls = actuator.limits("ctrllimited", "ctrlrange")?;
+    let of_controls = controls.filter(|_| !servo && !law.has_bias).map(|range| range.map(|end| end * law.gain));
+    let forces = [actuator.limits("forcelimited", "forcerange")?, of_controls];
+    let limits = forces.into_iter().flatten().map(|range| model.symmetric(range, name) * gear.abs());
+    let limit_nm = limits.reduce(f64::min);
+    if law.filtered {
+        model.note("actuators act at once, without their filter", name);
+    }
+    if servo && (law.bias[0] != 0.0 || law.gain != -law.bias[1] || gear != 1.0) {
+        model.note("targets are joint angles, whatever the scale of the actuator's control", name);
+    }
+    if servo && (controls.is_some() || actuator.number("inheritrange", 0.0)? > 0.0) {
+        model.note("targets are not clamped to the actuator's ctrlrange", name);
+    }
+    let Some(joint) = &mut model.tree.links[link].joint else { return Ok(None) };
+    let squared = gear * gear;
+    joint.torque_limit_nm = joint.torque_limit_nm.into_iter().chain(limit_nm).reduce(f64::min);
+    *joint.armature_kgm2.get_or_insert(0.0) += squared * actuator.number("armature", 0.0)?;
+    *joint.damping_nms.get_or_insert(0.0) += squared * actuator.overlaid("damping", [0.0; 3])?[0];
+    if !servo {
+        return Ok(None);
+    }
+    joint.kp_nm = Some(-law.bias[1] * squared);
+    joint.kd_nms = Some(law.bias[2].abs() * squared);
+    Ok((law.bias[2] > 0.0).then_some(law.bias[2]))
+}
+
+/// Gains that were tuned for implicit damping or a shorter step can be unstable in ours. Implicit damping acts as added
+/// armature, so a joint gets enough of that for twice the limit of stability.
+fn steady(model: &mut Model, felt_kgm2: &[f64]) {
+    for (link, felt_kgm2) in felt_kgm2.iter().enumerate() {
+        let Some(joint) = model.tree.links[link].joint.as_mut().filter(|joint| !joint.slides) else { continue };
+        let [kp, spring, kd, damping] =
+            [joint.kp_nm, joint.stiffness_nm, joint.kd_nms, joint.damping_nms].map(Option::unwrap_or_default);
+        let lacking_kgm2 = (kd + damping) * STEP_S + (kp + spring) * STEP_S * STEP_S / 2.0 - felt_kgm2;
+        if lacking_kgm2 > 0.0 {
+            *joint.armature_kgm2.get_or_insert(0.0) += lacking_kgm2;
+            let name = joint.name.clone();
+            model.note("armature was added to keep the file's gains stable in explicit steps of 5 ms", &name);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The stance and the IMU that a model declares.
+
+use glam::{DQuat, DVec3};
+
+use super::bodies::Model;
+use super::element::Element;
+use crate::{Pose, RobotError};
+
+/// Takes the stance from the keyframe called `home`, or else one whose name has `stand` in it, or else the first.
+pub fn read_keyframe(root: &Element, model: &mut Model) -> Result<(), RobotError> {
+    let rank = |key: &&Element| match key.name().unwrap_or_default() {
+        "home" => 0,
+        name if name.contains("stand") => 1,
+        _ => 2,
+    };
+    let Some(key) = root.items("keyframe").filter(|key| key.text("qpos").is_some()).min_by_key(rank) else {
+        return Ok(());
+    };
+    let Some(qpos) = key.numbers("qpos", model.robot_qpos.end, model.qpos_count)? else { return Ok(()) };
+    let mut qpos = &qpos[model.robot_qpos.clone()];
+    if model.floats
+        && let [x, y, z, qw, qx, qy, qz, ref angles @ ..] = *qpos
+    {
+        let rotation = DQuat::from_xyzw(qx, qy, qz, qw).normalize();
+        let rotation = if rotation.is_finite() { rotation } else { DQuat::IDENTITY };
+        model.tree.world_from_root = Some(Pose { position_m: DVec3::new(x, y, z), rotation });
+        qpos = angles;
+    }
+    for (joint, &angle_rad) in model.tree.links.iter_mut().filter_map(|link| link.joint.as_mut()).zip(qpos) {
+        joint.nominal_rad = Some(angle_rad);
+    }
+    Ok(())
+}
+
+/// The first site that is fixed to the root and carries an inertial sensor or has `imu` in its name.
+pub fn imu_position_m(root: &Element, model: &Model) -> Option<DVec3> {
+    let inertial = |sensor: &&Element| matches!(sensor.tag.as_str(), "velocimeter" | "gyro" | "accelerometer");
+    let sensed: std::collections::HashSet<_> =
+        root.items("sensor").filter(inertial).filter_map(|sensor| sensor.text("site")).collect();
+    let on_root =
+        || model.sites.iter().filter_map(|site| Some((site.name, in_root(model, site.link, site.position_m)?)));
+    let found = on_root().find(|(name, _)| sensed.contains(name));
+    found.or_else(|| on_root().find(|(name, _)| name.to_lowercase().contains("imu"))).map(|(_, position_m)| position_m)
+}
+
+fn in_root(model: &Model, mut link: usize, mut point_m: DVec3) -> Option<DVec3> {
+    while let Some(parent) = model.tree.links[link].parent {
+        if model.tree.links[link].joint.is_some() {
+            return None;
+        }
+        point_m = model.tree.links[link].parent_from_link.point(point_m);
+        link = parent;
+    }
+    Some(point_m)
+}

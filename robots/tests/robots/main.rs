@@ -1,0 +1,5 @@
+//! Integration tests of the robots crate.
+
+mod catalogue;
+mod export;
+mod mjcf;
