@@ -31,7 +31,7 @@ pub(super) fn up(draft: &Draft, poses: &[Pose], legs_if: impl Fn(DVec3) -> Vec<L
         let offset_m = |leg: &Limb| (leg.hip_m(poses) - legs[0].hip_m(poses)).dot(up).abs();
         let level =
             legs.len() > 2 && legs.iter().all(|leg| leg.resembles(&legs[0]) && offset_m(leg) < 0.15 * leg.length_m);
-        hanging + if level { 1.2 } else { 0.0 } + if up == DVec3::Z { 0.3 } else { 0.0 }
+        hanging + if level { 1.2 } else { 0.0 } + 0.3 * up.z.round()
     };
     best(directions(draft), score).unwrap_or(DVec3::Z)
 }
@@ -81,7 +81,7 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
             let others = hips.iter().enumerate().filter(|&(other, _)| other != index);
             others.map(|(_, other)| hip.reflect(left).distance(*other)).fold(1.0, f64::min)
         };
-        let asymmetry = mean(hips.iter().enumerate().map(mismatch));
+        let asymmetry = (mean(hips.iter().enumerate().map(mismatch)) - 0.03).max(0.0);
         let knees = mean(legs.iter().map(|leg| draft.axis(poses, leg.knee_body()).dot(left).abs()));
         let oblong = mean(hips.iter().map(|hip| hip.dot(forward).abs() - hip.dot(left).abs()));
         let build = if swings_level { 4.0 * oblong } else { 6.0 * knees };
@@ -95,7 +95,7 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
             let [is_left, is_front] = named_side(draft, leg);
             0.4 * (is_left * hip.dot(left).signum() + is_front * hip.dot(forward).signum())
         }));
-        build - 10.0 * asymmetry + toes + names + if forward == DVec3::X { 1.0 } else { 0.01 * forward.element_sum() }
+        build - 40.0 * asymmetry + toes + names + if forward == DVec3::X { 1.0 } else { 0.01 * forward.element_sum() }
     };
     let level = directions(draft).into_iter().filter(|direction| direction.dot(up).abs() < 0.6);
     best(level.map(|direction| direction.reject_from(up).normalize()), score).unwrap_or(up.any_orthonormal_vector())

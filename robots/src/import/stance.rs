@@ -145,8 +145,7 @@ fn lower_arms(draft: &mut Draft, legs: &[Leg]) {
     for arm in &limbs {
         let shoulder_m = arm.hip_m(&poses);
         let twin = |other: &limb::Limb| other.resembles(arm) && other.hip_m(&poses).y * shoulder_m.y < 0.0;
-        let upper_arm = (poses[arm.knee_body()].position_m - shoulder_m).normalize_or_zero();
-        if arm.bodies.len() < 3 || upper_arm.z < -0.5 || !limbs.iter().any(twin) {
+        if arm.bodies.len() < 3 || !limbs.iter().any(twin) {
             continue;
         }
         let hanging = DVec3::new(0.0, 0.25 * shoulder_m.y.signum(), -1.0).normalize();
