@@ -1,9 +1,10 @@
 //! Options that several subcommands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
-use bodyshop_learn::{LearnError, Model};
+use bodyshop_learn::{LearnError, Model, Ranks};
 use bodyshop_robots::{Imported, RobotError, resolve};
 
 /// The choice of device.
@@ -24,6 +25,28 @@ impl AdapterArgs {
             eprintln!("warning: running on a software adapter; {remedy}");
         }
         Ok(gpu)
+    }
+}
+
+/// The choice of device, for the commands that `mpirun` or `srun` may start several times over.
+#[derive(clap::Args)]
+pub struct RankArgs {
+    #[command(flatten)]
+    adapter: AdapterArgs,
+    /// Let several MPI ranks run on one GPU
+    #[arg(long)]
+    share_gpu: bool,
+    /// Give up when another MPI rank keeps this one waiting so long [default: 600 for train, 21600 for design]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    rank_timeout: Option<u64>,
+}
+
+impl RankArgs {
+    /// Joins the other ranks, if there are any, and opens this one's adapter.
+    pub fn join(&self, default_patience: Duration) -> Result<(Ranks, Gpu), LearnError> {
+        let ranks = Ranks::join(self.rank_timeout.map_or(default_patience, Duration::from_secs))?;
+        let gpu = ranks.open_gpu(self.adapter.adapter.as_deref(), self.share_gpu)?;
+        Ok((ranks, gpu))
     }
 }
 

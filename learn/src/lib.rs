@@ -6,6 +6,7 @@
 mod agent;
 mod archive;
 mod backend;
+mod cluster;
 mod collective;
 mod driver;
 mod error;
@@ -16,6 +17,7 @@ pub mod train;
 
 pub use agent::{Agent, StateBank};
 pub use backend::{Backend, Compute, download, ops, upload};
+pub use cluster::Ranks;
 pub use collective::{Alone, Collective};
 pub use driver::Driver;
 pub use error::LearnError;

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bodyshop_learn::train::{Ending, Job, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings};
-use bodyshop_learn::{Alone, Compute, Model};
+use bodyshop_learn::{Compute, Model};
 use bodyshop_robots::Robot;
 
 use crate::exit::{self, BadInput};
-use crate::options::{AdapterArgs, load_model, resolve_all};
+use crate::options::{RankArgs, load_model, resolve_all};
 use crate::terminal::{Meter, table};
 
 /// Train a policy and a critic on one robot or many. The same command resumes a stopped run.
@@ -54,9 +54,11 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    ranks: RankArgs,
 }
 
+/// Ranks meet many times a second, but one may be compiling kernels or writing a checkpoint.
+const RANK_PATIENCE: Duration = Duration::from_secs(600);
 /// Fine-tuning needs far fewer steps than training from nothing.
 const FINE_TUNING_SHARE: u64 = 5;
 /// A robot whose tracking error stays above this share of its standing error is not going anywhere.
@@ -122,28 +124,45 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let stop = stop_requests()?;
     let robots = args.robots()?;
     let from = args.from.as_deref().map(load_model).transpose()?;
-    let compute = Compute::open(args.adapter.open()?)?;
+    let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
+    let compute = Compute::open(gpu)?;
     let settings = args.settings(&compute, robots.len(), from.as_ref())?;
-    let job = Job { compute: &compute, collective: &Alone, robots: &robots, settings: &settings, from: from.as_ref() };
-    eprintln!("{compute}");
-    if args.dry_run {
-        println!("{}\n{}", job.plan()?, toml::to_string(&settings)?);
-        return Ok(ExitCode::SUCCESS);
+    let collective = ranks.collective();
+    let job = Job { compute: &compute, collective, robots: &robots, settings: &settings, from: from.as_ref() };
+    eprintln!("{}{compute}", ranks.label());
+    let status = if args.dry_run { print_plan(job)? } else { train(job, &args, &stop)? };
+    ranks.finish();
+    Ok(status)
+}
+
+fn print_plan(job: Job) -> anyhow::Result<ExitCode> {
+    if job.collective.rank() == 0 {
+        println!("{}\n{}", job.plan()?, toml::to_string(job.settings)?);
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn train(job: Job, args: &Args, stop: &AtomicBool) -> anyhow::Result<ExitCode> {
+    let speaks = job.collective.rank() == 0;
     let mut run = RunFolder::open(job, &args.out)?;
-    run.notes.iter().for_each(|note| eprintln!("{note}"));
-    let mut meter = Meter::new(settings.steps, run.progress().steps);
-    let mut report = |metrics: &Metrics| meter.show(metrics.steps, &summary(metrics));
+    run.notes.iter().filter(|_| speaks).for_each(|note| eprintln!("{note}"));
+    let mut meter = speaks.then(|| Meter::new(job.settings.steps, run.progress().steps));
+    let mut report =
+        |metrics: &Metrics| meter.iter_mut().for_each(|meter| meter.show(metrics.steps, &summary(metrics)));
     let ending =
         run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
     drop(meter);
-    if ending == Ending::Stopped {
-        eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps);
-        return Ok(ExitCode::from(exit::STOPPED));
+    match ending {
+        _ if !speaks => {}
+        Ending::Stopped => {
+            eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps)
+        }
+        Ending::Finished => {
+            print_result(job.robots, run.progress(), job.settings.curriculum.rise_below as f32);
+            println!("model: {}", args.out.join(MODEL_FILE).display());
+        }
     }
-    print_result(&robots, run.progress(), settings.curriculum.rise_below as f32);
-    println!("model: {}", args.out.join(MODEL_FILE).display());
-    Ok(ExitCode::SUCCESS)
+    Ok(if ending == Ending::Stopped { ExitCode::from(exit::STOPPED) } else { ExitCode::SUCCESS })
 }
 
 /// A flag that Ctrl-C, and the signals that schedulers send before they kill a job, raise.

@@ -1,20 +1,18 @@
 //! A run's folder: its lock, its checkpoints and its metrics. Only rank 0 writes there.
 
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-
 use super::checkpoint::Checkpoint;
+use super::journal::{Journal, METRICS_FILE};
 use super::{Job, Metrics, Progress, RandomDesigns, Trainer};
 use crate::LearnError;
 use crate::archive::{Unreadable, write_atomically};
 
 /// The model's name in a run's folder.
 pub const MODEL_FILE: &str = "model.safetensors";
-const METRICS_FILE: &str = "metrics.jsonl";
 const SETTINGS_FILE: &str = "settings.toml";
 const LOCK_FILE: &str = "run.lock";
 /// The newest checkpoint, and the one before.
@@ -34,8 +32,8 @@ pub struct RunFolder<'a> {
     trainer: Trainer<'a>,
     designs: RandomDesigns,
     folder: PathBuf,
-    /// On rank 0, the metrics file and the lock.
-    files: Option<(File, File)>,
+    /// On rank 0, the metrics and the lock.
+    files: Option<(Journal, File)>,
     /// Whether the newest checkpoint file is whole, and so may replace the one before.
     newest_is_whole: bool,
     /// What happened on opening that the user should hear.
@@ -88,25 +86,6 @@ fn newest_checkpoint(folder: &Path, notes: &mut Vec<String>) -> Result<Option<(u
     ))
 }
 
-/// Opens the metrics for appending, without the rows that came after the checkpoint.
-fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
-    #[derive(Deserialize)]
-    struct Row {
-        iteration: u64,
-    }
-    let file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
-    let (mut reader, mut line, mut kept) = (BufReader::new(&file), Vec::new(), 0);
-    while reader.read_until(b'\n', &mut line)? > 0
-        && line.ends_with(b"\n")
-        && serde_json::from_slice::<Row>(&line).is_ok_and(|row| row.iteration <= iteration)
-    {
-        kept += line.len() as u64;
-        line.clear();
-    }
-    file.set_len(kept)?;
-    Ok(file)
-}
-
 impl<'a> RunFolder<'a> {
     /// Starts a run in a folder, or takes up the one that is there.
     pub fn open(job: Job<'a>, folder: &Path) -> Result<Self, LearnError> {
@@ -127,13 +106,9 @@ impl<'a> RunFolder<'a> {
             notes.push(format!("resuming after {} steps", trainer.progress.steps));
         }
         let open = |lock| {
-            let (settings, metrics) =
-                (toml::to_string(job.settings).expect("settings are plain data"), folder.join(METRICS_FILE));
+            let settings = toml::to_string(job.settings).expect("settings are plain data");
             write_atomically(&folder.join(SETTINGS_FILE), settings.as_bytes(), || Ok(()))?;
-            Ok::<_, LearnError>((
-                metrics_through(&metrics, trainer.progress.iteration).map_err(LearnError::file(&metrics))?,
-                lock,
-            ))
+            Journal::resume(folder, &trainer.progress).map(|journal| (journal, lock))
         };
         let files = lock.map(open).transpose()?;
         Ok(Self { trainer, designs, folder: folder.to_owned(), files, newest_is_whole, notes })
@@ -162,9 +137,8 @@ impl<'a> RunFolder<'a> {
                 saved = Instant::now();
             }
             let metrics = self.trainer.iterate(&mut self.designs)?;
-            if let Some((file, _)) = &mut self.files {
-                let line = serde_json::to_string(&metrics).expect("metrics are plain data") + "\n";
-                file.write_all(line.as_bytes()).map_err(LearnError::file(&self.folder.join(METRICS_FILE)))?;
+            if let Some((journal, _)) = &mut self.files {
+                journal.append(&metrics)?;
             }
             report(&metrics);
         };
@@ -174,8 +148,8 @@ impl<'a> RunFolder<'a> {
 
     fn save(&mut self) -> Result<(), LearnError> {
         let checkpoint = self.trainer.checkpoint()?;
-        let Some((metrics, _)) = &self.files else { return Ok(()) };
-        metrics.sync_all().map_err(LearnError::file(&self.folder.join(METRICS_FILE)))?;
+        let Some((journal, _)) = &self.files else { return Ok(()) };
+        journal.sync()?;
         let [newest, previous] = CHECKPOINT_FILES.map(|name| self.folder.join(name));
         write_atomically(&newest, &checkpoint, || {
             if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) }

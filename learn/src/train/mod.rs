@@ -4,6 +4,7 @@ mod adam;
 mod advantages;
 mod checkpoint;
 mod folder;
+mod journal;
 mod metrics;
 mod plan;
 mod pool;
@@ -11,6 +12,7 @@ mod ppo;
 mod progress;
 mod rollout;
 mod settings;
+mod tensorboard;
 mod trainer;
 
 pub use advantages::advantages;
