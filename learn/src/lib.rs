@@ -7,15 +7,18 @@ mod agent;
 mod archive;
 mod backend;
 mod cluster;
+pub mod codesign;
 mod collective;
 mod driver;
 mod error;
 mod model;
 pub mod network;
+mod search;
 mod seeds;
 pub mod train;
 
 pub use agent::{Agent, StateBank};
+pub use archive::write_atomically;
 pub use backend::{Backend, Compute, download, ops, upload};
 pub use cluster::Ranks;
 pub use collective::{Alone, Collective};

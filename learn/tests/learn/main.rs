@@ -2,6 +2,7 @@
 
 mod advantages;
 mod agent;
+mod design;
 mod kernels;
 mod model_file;
 mod networks;
