@@ -58,7 +58,7 @@ impl Legs {
         let mut parts = vec![
             Part::block(Shell, centre_m, half_m).weighing(42.0).colliding(),
             Part::block(Motor, DVec3::ZERO, dvec3(0.22 * unit_m, self.hip_m, 0.16 * unit_m)).weighing(6.0),
-            Part::block(Accent, centre_m + DVec3::Z * half_m.z, (0.82 * half_m).with_z(0.06 * unit_m)),
+            Part::block(Accent, centre_m + DVec3::Z * half_m.z, (0.62 * half_m).with_z(0.05 * unit_m)),
             Part::block(Rubber, visor_m, (half_m * dvec3(0.25, 0.75, 0.0)).with_z(0.13 * unit_m)),
         ];
         for side in [-0.35, 0.35] {

@@ -33,7 +33,7 @@ impl Scene {
         let (samples, shadow_side) = if quality == Quality::Live { (2, 512) } else { (4, 1024) };
         let lens = Lens::new(camera, size_px);
         // The sun stays over the viewer's left shoulder, so that no side is ever dull.
-        let sun = Quat::from_rotation_z(camera.azimuth_rad) * Vec3A::new(0.3, -0.42, 1.0).normalize();
+        let sun = Quat::from_rotation_z(camera.azimuth_rad) * Vec3A::new(0.22, -0.3, 1.0).normalize();
         let projected: Vec<_> = self.mesh.points_m.iter().map(|&point_m| lens.project(point_m)).collect();
         let (shadows, bands) = rayon::join(
             || Shadows::new(&self.mesh, sun, self.size_m, shadow_side),

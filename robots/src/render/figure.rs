@@ -7,7 +7,7 @@ use super::reshape::{FootBox, stretches};
 use super::{Scene, skeleton};
 use crate::families::parts::Paint;
 use crate::tree::{Form, Link, Solid};
-use crate::{Imported, Pose, Robot, Shape};
+use crate::{Geometry, Imported, Pose, Robot, Shape};
 
 /// Mesh detail smaller than this share of the robot is merged away.
 const DETAIL: f64 = 1.0 / 220.0;
@@ -46,7 +46,11 @@ impl Figure {
         let sketched: Vec<_> = visuals.iter().map(|pieces| !(any_whole && is_whole(pieces))).collect();
         let collisions = figure.read(imported, |link| &link.collisions, |body| sketched[body]);
         for (body, (visuals, collisions)) in visuals.into_iter().zip(collisions).enumerate() {
-            let has_shapes = collisions.iter().flatten().any(|piece| piece.foot.is_none());
+            let shapes = collisions.iter().flatten().filter(|piece| piece.foot.is_none());
+            let [low_m, high_m] = bounds(shapes.flat_map(|piece| piece.mesh.points_m.iter().copied()));
+            // Shapes that could not hold the body's mass even as solid steel are only a token of it.
+            let steel_kg = 8000.0 * (high_m - low_m).max(Vec3A::ZERO).as_dvec3().element_product();
+            let has_shapes = steel_kg > robot.bodies[body].inertial.mass_kg;
             if sketched[body] {
                 figure.sketch(body, has_shapes);
                 figure.pieces.extend(collisions.into_iter().flatten().filter(|piece| piece.foot.is_none()));
@@ -78,7 +82,9 @@ impl Figure {
                     }
                 };
                 // Pure black and pure white would hide the form.
-                let srgb = solid.rgba.map_or(Paint::Shell.srgb(), |[r, g, b, _]| [r, g, b].map(|c| c.clamp(0.1, 0.92)));
+                let srgb = solid
+                    .rgba
+                    .map_or(plain_paint(&solid.form).srgb(), |[r, g, b, _]| [r, g, b].map(|c| c.clamp(0.1, 0.92)));
                 Some(self.piece(body, &mesh, body_from_link * solid.link_from_solid, srgb))
             }));
         }
@@ -140,6 +146,14 @@ impl Figure {
             }
         }
         scene
+    }
+}
+
+/// The paint of a solid whose file gives none. A squat cylinder nearly always stands for a motor.
+fn plain_paint(form: &Form) -> Paint {
+    match form {
+        Form::Primitive(Geometry::Cylinder { radius_m, half_length_m }) if half_length_m < radius_m => Paint::Metal,
+        _ => Paint::Shell,
     }
 }
 

@@ -19,6 +19,11 @@ impl Image {
         Self { size_px, rgb: vec![255; 3 * size_px[0] * size_px[1]] }
     }
 
+    /// How many columns suit a grid of this many tiles.
+    pub fn columns_for(tiles: usize) -> usize {
+        if tiles <= 4 { tiles } else { (1.25 * tiles as f64).sqrt().ceil() as usize }
+    }
+
     /// Lays at least one picture of one size out in rows, with a thin white line between them.
     pub fn grid(tiles: &[Self], columns: usize) -> Self {
         const GAP_PX: usize = 2;
@@ -70,9 +75,9 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// The bytes of an animated PNG file, which every browser plays.
+    /// The bytes of an animated PNG file, which every browser plays; of a plain one if there is one frame.
     pub fn png(&self) -> Vec<u8> {
-        encode(&self.frames, Some(self.frames_per_second))
+        encode(&self.frames, (self.frames.len() > 1).then_some(self.frames_per_second))
     }
 }
 

@@ -46,14 +46,14 @@ impl Scene {
     /// The nearest camera on the usual bearing that shows everything, in a picture `aspect` times as wide as high.
     pub fn framing(&self, aspect: f32) -> Camera {
         let [low_m, high_m] = bounds(self.mesh.points_m.iter().copied());
-        let target_w_m = low_m.midpoint(high_m).with_z(0.45 * high_m.z).into();
+        let target_w_m = low_m.midpoint(high_m).with_z(0.5 * high_m.z).into();
         let (azimuth_rad, elevation_rad) = (Camera::AZIMUTH_RAD, Camera::ELEVATION_RAD);
         let at_target = Camera { target_w_m, distance_m: 0.0, azimuth_rad, elevation_rad };
         let lens = Lens::new(&at_target, [1, 1]);
         let distance_to_fit_m = |&point_m: &Vec3A| {
             let offset_m = point_m - lens.eye_m;
             let off_axis_m = offset_m.dot(lens.up).abs().max(offset_m.dot(lens.right).abs() / aspect);
-            off_axis_m / (0.8 * HALF_VIEW) - offset_m.dot(lens.forward)
+            off_axis_m / (0.77 * HALF_VIEW) - offset_m.dot(lens.forward)
         };
         Camera { distance_m: self.mesh.points_m.iter().map(distance_to_fit_m).fold(self.size_m, f32::max), ..at_target }
     }

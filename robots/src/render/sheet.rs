@@ -7,7 +7,7 @@ use crate::Imported;
 
 /// Draws one or more robots in their stances, each filling its own tile, with its name, mass and trunk height.
 pub fn contact_sheet(robots: &[&Imported]) -> Image {
-    let columns = if robots.len() < 4 { robots.len() } else { (1.25 * robots.len() as f64).sqrt().ceil() as usize };
+    let columns = Image::columns_for(robots.len());
     let side_px = (2400 / columns).clamp(200, if columns == 1 { 900 } else { 480 });
     let tile = |imported: &&Imported| {
         let robot = &imported.robot;

@@ -1,0 +1,31 @@
+const rows = [...document.querySelectorAll("#robots tbody tr")];
+const words = new Intl.Collator("en", { numeric: true });
+
+for (const button of document.querySelectorAll("#robots th button")) {
+  button.onclick = () => {
+    const column = Number(button.dataset.column);
+    const isText = column < 2;
+    const header = button.parentElement;
+    const ascending = header.ariaSort ? header.ariaSort === "descending" : isText;
+    for (const other of header.parentElement.children) other.ariaSort = null;
+    header.ariaSort = ascending ? "ascending" : "descending";
+    const sign = ascending ? 1 : -1;
+    // Robots without a figure go last either way.
+    const figure = (row) => sign * Number(row.cells[column]?.dataset.value ?? sign * Number.MAX_VALUE);
+    const text = (row) => row.cells[column].textContent;
+    rows.sort((a, b) => (isText ? sign * words.compare(text(a), text(b)) : figure(a) - figure(b)));
+    rows[0].parentElement.append(...rows);
+  };
+}
+
+const sectionOf = (row) => document.querySelector(row.querySelector("a").hash);
+for (const row of rows) row.querySelector("a").onclick = () => void (sectionOf(row).open = true);
+document.querySelector("details:target")?.setAttribute("open", "");
+
+document.getElementById("filter")?.addEventListener("input", ({ target }) => {
+  const wanted = target.value.trim().toLowerCase();
+  for (const row of rows) {
+    const matches = [0, 1].some((column) => row.cells[column].textContent.toLowerCase().includes(wanted));
+    row.hidden = sectionOf(row).hidden = !matches;
+  }
+});

@@ -1,0 +1,75 @@
+//! Reads the folder of a finished design run.
+
+use std::path::{Path, PathBuf};
+
+use bodyshop_record::{Outcome, ReadError, Run, Status, Study, read_json};
+use bodyshop_robots::{Imported, Robot, load, resolve};
+
+/// What `bodyshop design` left behind.
+pub struct Folder {
+    /// Where it is.
+    pub path: PathBuf,
+    /// How the run was made.
+    pub run: Run,
+    /// The verdict on each robot.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// One robot of a run.
+pub struct Subject {
+    /// What the run found.
+    pub study: Study,
+    /// The file that its looks come from.
+    pub imported: Imported,
+}
+
+impl Folder {
+    /// Reads the run's settings and results.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        let failed = |problem: String| ReadError { path: path.into(), problem };
+        if !path.join(Outcome::FILE).is_file() {
+            let remedy = "give the --out folder of a finished `bodyshop design`";
+            return Err(failed(format!("there is no {} here; {remedy}", Outcome::FILE)));
+        }
+        let version = read_json::<serde_json::Value>(&path.join(Run::FILE))?["version"].take();
+        if version != Run::VERSION {
+            let remedy = "open it with the bodyshop that wrote it";
+            return Err(failed(format!(
+                "the run's format is {version}, but this build reads {}; {remedy}",
+                Run::VERSION
+            )));
+        }
+        Ok(Self {
+            path: path.into(),
+            run: read_json(&path.join(Run::FILE))?,
+            outcomes: read_json(&path.join(Outcome::FILE))?,
+        })
+    }
+
+    /// Reads one robot's study and file. If the original has moved or changed, the exported file stands in for it.
+    pub fn subject(&self, outcome: &Outcome) -> Result<Subject, ReadError> {
+        let failed =
+            |problem: &str| ReadError { path: self.path.clone(), problem: format!("{}: {problem}", outcome.robot) };
+        let study: Study =
+            read_json(&self.path.join(outcome.study.as_ref().ok_or_else(|| failed("it was not studied"))?))?;
+        let fits = |imported: &Imported| same_structure(&imported.robot, &study.original);
+        let original = resolve(std::slice::from_ref(&outcome.source)).pop().and_then(|(_, imported)| imported.ok());
+        let imported = (original.filter(fits))
+            .or_else(|| load(&self.path.join(outcome.file.as_ref()?)).ok().filter(fits))
+            .ok_or_else(|| failed("neither its own file nor the exported one matches the run; put either back"))?;
+        Ok(Subject { study, imported })
+    }
+}
+
+fn same_structure(first: &Robot, second: &Robot) -> bool {
+    first.bodies.iter().map(|body| body.parent).eq(second.bodies.iter().map(|body| body.parent))
+        && first.feet.iter().map(|foot| foot.body).eq(second.feet.iter().map(|foot| foot.body))
+}
+
+pub(crate) fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Improved => "improved",
+        Status::Unchanged => "unchanged",
+        Status::Failed => "failed",
+    }
+}

@@ -1,0 +1,162 @@
+//! Robots that walk in front of a camera, for the explorer and for animations.
+
+use std::sync::Arc;
+
+use bodyshop_robots::render::{Camera, Figure, Image, Quality};
+use bodyshop_robots::{Imported, Pose, Robot};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use serde::Deserialize;
+
+use crate::BoxError;
+
+/// The time that one step of a [`Simulation`] takes.
+pub const STEP_S: f64 = 0.02;
+
+const COMMANDED_SRGB: [f32; 3] = [0.2, 0.5, 0.95];
+const REAL_SRGB: [f32; 3] = [0.98, 0.5, 0.12];
+
+/// Forward and sideways speed in m/s and turning rate in rad/s, in the robot's own frame.
+pub type Velocity = [f64; 3];
+
+/// An engine and a policy.
+pub trait Simulator {
+    /// Stands some robots up.
+    fn start(&self, robots: &[&Robot]) -> Result<Box<dyn Simulation + '_>, BoxError>;
+
+    /// The largest command in a robot's task, on each axis.
+    fn top_speed_mps(&self, robot: &Robot) -> f64;
+}
+
+/// Some robots under a policy, each in a world of its own. One that falls starts again.
+pub trait Simulation {
+    /// Takes control steps, with one command for all.
+    fn advance(&mut self, command: Velocity, steps: usize) -> Result<(), BoxError>;
+
+    /// Adds to every trunk's velocity.
+    fn push(&mut self, velocity_w_mps: [f64; 2]) -> Result<(), BoxError>;
+
+    /// Puts every robot back in its stance at the origin.
+    fn reset(&mut self) -> Result<(), BoxError>;
+
+    /// Gives the robots new numbers without stopping them.
+    fn reshape(&mut self, robots: &[&Robot]) -> Result<(), BoxError>;
+
+    /// Where each robot is now.
+    fn motions(&mut self) -> Result<Vec<Motion>, BoxError>;
+}
+
+/// One robot at one moment.
+#[derive(Debug, Clone)]
+pub struct Motion {
+    /// Where the trunk is.
+    pub world_from_trunk: Pose,
+    /// In the order of the robot's joints.
+    pub angles_rad: Vec<f64>,
+    /// How the trunk is moving.
+    pub velocity: Velocity,
+    /// Falls since the last reset.
+    pub falls: usize,
+}
+
+impl Motion {
+    /// At rest in the stance.
+    pub fn standing(robot: &Robot) -> Self {
+        let world_from_trunk = Pose::at(DVec3::Z * robot.standing_height_m());
+        Self { world_from_trunk, angles_rad: robot.nominal_rad(), velocity: [0.0; 3], falls: 0 }
+    }
+}
+
+/// The viewer's place, relative to the robot.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct Orbit {
+    /// About the vertical; zero is in front of a robot that has not turned.
+    pub azimuth_rad: f32,
+    /// Above the horizon.
+    pub elevation_rad: f32,
+    /// 1 shows the whole robot, and more is closer.
+    pub zoom: f32,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { azimuth_rad: Camera::AZIMUTH_RAD, elevation_rad: Camera::ELEVATION_RAD, zoom: 1.0 }
+    }
+}
+
+/// A camera that follows one robot. Clones show it and its redesigns at one scale.
+#[derive(Clone)]
+pub struct Follower {
+    figure: Arc<Figure>,
+    /// Fits the original into a square.
+    framing: Camera,
+    focus_w_m: DVec2,
+    /// The velocity with the sway of each stride averaged out.
+    velocity: DVec3,
+}
+
+impl Follower {
+    /// Reads the robot's meshes.
+    pub fn new(imported: &Imported) -> Self {
+        let figure = Figure::new(imported);
+        let framing = figure.standing(&imported.robot).framing(1.0);
+        Self { figure: Arc::new(figure), framing, focus_w_m: DVec2::ZERO, velocity: DVec3::ZERO }
+    }
+
+    /// Catches up with a robot that has moved for `elapsed_s`.
+    pub fn follow(&mut self, motion: &Motion, elapsed_s: f64) {
+        let share = |lag_s: f64| 1.0 - (-elapsed_s / lag_s).exp();
+        let trunk_w_m = motion.world_from_trunk.position_m.xy();
+        let behind_m = (self.focus_w_m - trunk_w_m) * (1.0 - share(0.08));
+        self.focus_w_m = trunk_w_m + behind_m.clamp_length_max(0.15 * self.figure.size_m());
+        self.velocity = self.velocity.lerp(motion.velocity.into(), share(0.3));
+    }
+
+    /// The robot's velocity over about the last stride.
+    pub fn velocity(&self) -> Velocity {
+        self.velocity.into()
+    }
+
+    /// Draws the robot, or any of its redesigns.
+    pub fn draw(&self, robot: &Robot, motion: &Motion, shot: &Shot) -> Image {
+        let mut scene = self.figure.posed(robot, motion.world_from_trunk, &motion.angles_rad);
+        if let Some(Arrows { command, top_speed_mps }) = shot.arrows {
+            let heading = (motion.world_from_trunk.rotation * DVec3::X).xy().normalize_or(DVec2::X);
+            let from_w_m = motion.world_from_trunk.position_m.xy();
+            let seconds = 0.75 * self.figure.size_m() / top_speed_mps;
+            for (layer, (velocity, srgb)) in (0..).zip([(command.into(), COMMANDED_SRGB), (self.velocity, REAL_SRGB)]) {
+                let to_w_m = from_w_m + heading.rotate(DVec3::xy(velocity)) * seconds;
+                scene.add_arrow(from_w_m.as_vec2(), to_w_m.as_vec2(), layer, srgb);
+            }
+        }
+        let narrowness = (shot.size_px[1] as f32 / shot.size_px[0] as f32).max(1.0);
+        let camera = Camera {
+            target_w_m: self.framing.target_w_m + self.focus_w_m.as_vec2().extend(0.0),
+            distance_m: self.framing.distance_m * narrowness / shot.orbit.zoom,
+            azimuth_rad: shot.orbit.azimuth_rad,
+            elevation_rad: shot.orbit.elevation_rad,
+        };
+        scene.draw(&camera, shot.size_px, shot.quality)
+    }
+}
+
+/// How one picture is taken.
+#[derive(Debug, Clone, Copy)]
+pub struct Shot {
+    /// Where from.
+    pub orbit: Orbit,
+    /// Width and height.
+    pub size_px: [usize; 2],
+    /// How finely.
+    pub quality: Quality,
+    /// Whether velocities are marked on the ground.
+    pub arrows: Option<Arrows>,
+}
+
+/// One arrow for the commanded velocity, and one for the real.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrows {
+    /// What the robot is asked to do.
+    pub command: Velocity,
+    /// The speed of the longest arrow.
+    pub top_speed_mps: f64,
+}

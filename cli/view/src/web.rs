@@ -1,0 +1,24 @@
+//! What the report and the explorer both send to a browser.
+
+use bodyshop_robots::render::Image;
+use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+
+/// Colours and type that both pages share.
+pub(crate) const THEME_CSS: &str = include_str!("../assets/theme.css");
+
+/// A tenth of the size of a PNG, which matters through a tunnel and in a report of hundreds of robots.
+pub(crate) fn jpeg(image: &Image, quality: u8) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = Encoder::new(&mut bytes, quality);
+    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+    let [width, height] = image.size_px.map(|side| side as u16);
+    encoder.encode(&image.rgb, width, height, ColorType::Rgb).expect("an image encodes into memory");
+    bytes
+}
+
+/// A link to a file in the run's folder. No name can turn it into a link to anywhere else.
+pub(crate) fn href(relative_path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte);
+    let escape = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+    format!("./{}", relative_path.bytes().map(escape).collect::<String>())
+}

@@ -1,0 +1,94 @@
+//! A run's folder with made-up results.
+
+use std::path::Path;
+
+use bodyshop_record::{Candidate, Change, Episode, Estimate, Group, Outcome, Redesign, Run, Stage, Status, Study};
+use bodyshop_record::{Summary, Waypoint};
+use bodyshop_robots::{Robot, families, import_urdf};
+use serde_json::json;
+
+pub const MARKUP: &str = r#"<img src=x onerror="alert(1)">&amp;"#;
+
+/// The robot with every joint further from its parent.
+pub fn grown(robot: &Robot, factor: f64) -> Robot {
+    let mut grown = robot.clone();
+    grown.bodies.iter_mut().for_each(|body| body.parent_from_body.position_m *= factor);
+    grown
+}
+
+fn study(original: Robot) -> Study {
+    let rollouts = Summary::of(&[Episode { steps: 1000, total_reward: 50.0, ..Episode::default() }; 2]);
+    let gain = Estimate::of([1.0, 1.5, 2.0]);
+    let waypoint = |stage, step| Waypoint {
+        stage,
+        step,
+        robot: grown(&original, 1.0 + 0.05 * step as f64),
+        value_gain: 0.5,
+        probe_gain: gain,
+    };
+    let candidate = |start, chosen| Candidate { start, penalty: 100.0, value_gain: 0.5, probe_gain: 1.0, chosen };
+    let (component, control) = (MARKUP.to_owned(), false);
+    let redesign = Redesign {
+        robot: grown(&original, 1.25),
+        design: Vec::new(),
+        rollouts,
+        gain,
+        search_gain: gain,
+        candidates: vec![candidate(0, false), candidate(1, true)],
+        lifts: Vec::new(),
+        path: vec![waypoint(Stage::Search, 0), waypoint(Stage::Search, 3), waypoint(Stage::Refinement, 5)],
+        groups: vec![Group {
+            component: component.clone(),
+            parameter: "foot_size".into(),
+            control,
+            update: -0.4,
+            gradient: 0.0,
+            gain_alone: Some(gain),
+        }],
+        changes: vec![Change {
+            component,
+            quantity: "mass".into(),
+            control,
+            unit: "kg".into(),
+            before: 1.0,
+            after: 1.25,
+        }],
+        rank_correlation: None,
+    };
+    Study { original, rollouts, redesign: Some(redesign) }
+}
+
+/// Writes an improved robot whose names are all markup, and one that failed.
+pub fn write_run(folder: &Path) {
+    let urdf = families::preset("quadruped").unwrap();
+    let improved = Outcome {
+        source: "a file that has since moved".into(),
+        status: Status::Improved,
+        reason: None,
+        file: Some("my robot#1.urdf".into()),
+        study: Some("study.json".into()),
+        original_return: Some(50.0),
+        mean_return: Some(51.5),
+        gain_ci95: Some([0.26, 2.74]),
+        original_mass_kg: Some(15.0),
+        mass_kg: Some(15.0),
+        ..Outcome::failed(MARKUP, "")
+    };
+    let run = Run {
+        version: Run::VERSION,
+        model: MARKUP.into(),
+        model_digest: String::new(),
+        method: "vgds".into(),
+        effort: "quick".into(),
+        episodes: 2,
+        refit_steps: 0,
+        random_starts: 0,
+        seed: 0,
+        constraints: json!({}),
+    };
+    let write = |name: &str, text: String| std::fs::write(folder.join(name), text).unwrap();
+    write("study.json", json!(study(import_urdf("quadruped", &urdf).unwrap().robot)).to_string());
+    write("my robot#1.urdf", urdf);
+    write(Run::FILE, json!(run).to_string());
+    write(Outcome::FILE, json!([Outcome::failed("broken.urdf", MARKUP), improved]).to_string());
+}
