@@ -34,6 +34,14 @@ pub enum EngineError {
     /// The device rejected a call or a kernel.
     #[error("the device rejected a call: {0}")]
     Rejected(String),
+    /// The kernels ran, but their answers are not the stored ones.
+    #[error("{adapter} computes wrong physics: {finding}; update its driver or choose another adapter")]
+    WrongResults {
+        /// The adapter's name.
+        adapter: String,
+        /// What differed, and by how much.
+        finding: String,
+    },
     /// Input that the caller can correct. The text names the item and the way out.
     #[error("{0}")]
     BadInput(String),

@@ -22,6 +22,9 @@ use crate::{EngineError, Gpu};
 use kernels::Kernels;
 use shard::Shard;
 
+/// Queued submissions hold host memory, so a long run waits for the device after this many.
+const MAX_QUEUED_REPEATS: u32 = 256;
+
 /// Environments that run designs of one robot.
 ///
 /// Environments and design slots are numbered through the groups in order. Every slot starts as `robot`, and the
@@ -103,6 +106,9 @@ impl Batch {
             for repeat in 0..repeats {
                 if (index, repeat) != (0, 0) {
                     self.submit(std::mem::replace(encoder, self.encoder()))?;
+                }
+                if (repeat + 1) % MAX_QUEUED_REPEATS == 0 {
+                    self.gpu.wait()?;
                 }
                 shard.encode(encoder, &bound);
             }

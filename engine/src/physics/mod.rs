@@ -1,5 +1,7 @@
 //! The bare physics: set states and motor targets, step, and read the result.
 
+mod cases;
+mod self_check;
 mod stands;
 
 use std::mem::offset_of;
@@ -10,6 +12,8 @@ use bodyshop_shaders::layout::{Base, JointState, NONE, Progress, SUBSTEPS};
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
+pub use cases::{Answer, Case, Cases, MAX_CASE_STEPS, simulate};
+pub use self_check::{SelfCheck, self_check};
 pub use stands::stands;
 
 use crate::batch::{Batch, check_count, storage_buffer, uniform_buffer};
@@ -138,7 +142,7 @@ impl Physics {
         Ok(())
     }
 
-    /// Queues physics steps of 5 ms under the targets last set. It does not wait for them.
+    /// Queues physics steps of 5 ms under the targets last set. It waits only if there are a thousand or more.
     pub fn step(&mut self, steps: u32) -> Result<(), EngineError> {
         let targets = self.targets.clone();
         self.step_with(targets.as_entire_buffer_binding(), steps)

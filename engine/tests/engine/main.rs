@@ -1,3 +1,8 @@
 //! Integration tests of the engine.
 
+mod batches;
+mod episodes;
 mod gpu;
+mod physics;
+mod rewards;
+mod support;

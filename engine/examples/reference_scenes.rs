@@ -1,0 +1,60 @@
+//! Writes the robots of the self-check into a folder, each as a MuJoCo scene and as JSON, for `reference/record.py`.
+
+use std::error::Error;
+use std::f64::consts::FRAC_PI_2;
+use std::path::PathBuf;
+
+use bodyshop_robots::{Geometry, Imported, Pose, Robot, Shape, export, families, import_urdf};
+use glam::{DQuat, DVec3};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("give a folder to write into")?);
+    let built_in = |name| import_urdf(name, &families::preset(name).expect("a built-in name"));
+    let mut robots =
+        ["quadruped", "biped", "humanoid", "hexapod"].map(built_in).into_iter().collect::<Result<Vec<_>, _>>()?;
+    robots.extend([with_odd_feet(robots[0].clone()), with_flat_odd_feet(robots[1].clone())]);
+    for imported in &robots {
+        let path = folder.join(&*imported.robot.name);
+        std::fs::write(path.with_extension("xml"), export::mjcf(imported, &imported.robot)?.text)?;
+        std::fs::write(path.with_extension("json"), serde_json::to_string(&imported.robot)?)?;
+    }
+    Ok(())
+}
+
+/// A capsule, a cylinder, three spheres and a box; with springs, skewed hinges, less friction and a displaced root.
+fn with_odd_feet(mut quadruped: Imported) -> Imported {
+    let robot = &mut quadruped.robot;
+    let (radius_m, half_length_m) = (0.02, 0.015);
+    let askew = DQuat::from_scaled_axis(DVec3::new(0.7, 0.4, 0.1));
+    reshape(robot, 0, &[(Pose::turned(askew), Geometry::Capsule { radius_m, half_length_m })]);
+    reshape(robot, 1, &[(Pose::turned(askew), Geometry::Cylinder { radius_m, half_length_m })]);
+    reshape(robot, 2, &DVec3::AXES.map(|axis| (Pose::at(0.004 * axis), Geometry::Sphere { radius_m })));
+    reshape(robot, 3, &[(Pose::turned(askew), Geometry::Box { half_size_m: DVec3::new(0.02, 0.015, 0.01) })]);
+    for joint in &mut robot.joints {
+        joint.axis = DQuat::IDENTITY.slerp(askew, 0.1) * joint.axis;
+        (joint.stiffness_nm, joint.friction_nm) = (0.3, 0.2);
+    }
+    robot.root_from_trunk = Pose { position_m: DVec3::new(0.1, -0.05, 0.02), rotation: askew };
+    (robot.name, robot.ground_friction) = ("quadruped-odd-feet".into(), 0.6);
+    quadruped
+}
+
+/// A disc on one side and two lying capsules on the other, so that all of their contact points come into play.
+fn with_flat_odd_feet(mut biped: Imported) -> Imported {
+    let robot = &mut biped.robot;
+    reshape(robot, 0, &[(Pose::IDENTITY, Geometry::Cylinder { radius_m: 0.07, half_length_m: 0.012 })]);
+    let rail = |side: f64| {
+        let pose = Pose { position_m: DVec3::Y * 0.03 * side, rotation: DQuat::from_rotation_y(FRAC_PI_2) };
+        (pose, Geometry::Capsule { radius_m: 0.012, half_length_m: 0.07 })
+    };
+    reshape(robot, 1, &[rail(-1.0), rail(1.0)]);
+    robot.name = "biped-odd-feet".into();
+    biped
+}
+
+/// Replaces a foot's shapes by others, placed relative to its first.
+fn reshape(robot: &mut Robot, foot: usize, solids: &[(Pose, Geometry)]) {
+    let shapes = &mut robot.feet[foot].shapes;
+    let centre = shapes[0].owner_from_shape;
+    *shapes = solids.iter().map(|&(pose, geometry)| Shape { owner_from_shape: centre * pose, geometry }).collect();
+}
