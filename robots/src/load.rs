@@ -27,7 +27,8 @@ pub fn load_with(path: &Path, profile: &Profile) -> Result<Imported, RobotError>
             return Err(RobotError::new(file, problem, "give a URDF or MJCF file"));
         }
     };
-    import(tree, Source { path: Some(path.into()), text, format }, profile)
+    let original = profile.original.as_ref().and_then(|original| path.with_file_name(original).canonicalize().ok());
+    import(tree, Source { path: Some(path.into()), original, text, format }, profile)
 }
 
 /// Imports URDF text that has no file, and so no meshes or profile. The robot is called `name`.
@@ -39,5 +40,5 @@ pub fn import_urdf(name: &str, text: &str) -> Result<Imported, RobotError> {
     }
     let mut tree = urdf::read(name, document.root_element())?;
     tree.name = name.into();
-    import(tree, Source { path: None, text: text.into(), format: Format::Urdf }, &Profile::default())
+    import(tree, Source { path: None, original: None, text: text.into(), format: Format::Urdf }, &Profile::default())
 }

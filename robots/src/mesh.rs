@@ -29,7 +29,11 @@ impl Source {
     /// No package index is at hand, so ever shorter tails of the path are tried under the file's folder and its
     /// parents, and under `meshes/<file stem>` in each.
     pub fn find_mesh(&self, written: &str) -> Option<PathBuf> {
-        let file = std::path::absolute(self.path.as_ref()?).ok()?;
+        self.path.iter().chain(&self.original).find_map(|file| Self::find_near(file, written))
+    }
+
+    fn find_near(file: &Path, written: &str) -> Option<PathBuf> {
+        let file = std::path::absolute(file).ok()?;
         let written = written.split_once("://").map_or(written, |(_, path)| path).replace('\\', "/");
         let own_meshes = Path::new("meshes").join(file.file_stem()?);
         let folders = file.ancestors().skip(1).take(SEARCH_LEVELS);

@@ -3,6 +3,8 @@
 mod completions;
 mod doctor;
 mod eval;
+mod export;
+mod robots;
 mod train;
 
 use std::process::ExitCode;
@@ -11,6 +13,8 @@ use std::process::ExitCode;
 pub enum Command {
     Eval(eval::Args),
     Train(train::Args),
+    Robots(robots::Args),
+    Export(export::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -20,6 +24,8 @@ impl Command {
         match self {
             Self::Eval(args) => eval::run(args),
             Self::Train(args) => train::run(args),
+            Self::Robots(args) => robots::run(args),
+            Self::Export(args) => export::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{RobotError, Source};
+use crate::tree::Form;
+use crate::{LinkTree, RobotError, Source};
 
 const MAX_STEM_BYTES: usize = 150;
 const MUJOCO_STL_FACES: std::ops::RangeInclusive<u32> = 4..=200_000;
@@ -89,6 +90,16 @@ impl<'a> MeshPaths<'a> {
         let [home, folder] = self.folders.as_ref().filter(|[home, folder]| home != folder)?;
         let target = home.join(written);
         (Path::new(written).is_relative() && target.is_file()).then(|| relative(folder, &target))?
+    }
+
+    /// The way to the first file that this robot came from, if only a search from there finds some mesh of `tree`.
+    pub fn original(&self, tree: &LinkTree) -> Option<String> {
+        let [home, folder] = self.folders.as_ref()?;
+        let mut solids = tree.links.iter().flat_map(|link| link.collisions.iter().chain(&link.visuals));
+        let searched = |path: &str| !home.join(path).is_file() && self.source.find_mesh(path).is_some();
+        let needed = solids.any(|solid| matches!(&solid.form, Form::Mesh { path, .. } if searched(path)));
+        let file = self.source.original.as_ref().or(self.source.path.as_ref()).filter(|_| needed)?;
+        relative(folder, &std::path::absolute(file).ok()?)
     }
 
     /// The path to a mesh that is at hand in a format that MuJoCo reads: OBJ, or binary STL of a size that it takes.

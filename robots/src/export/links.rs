@@ -85,21 +85,19 @@ fn stretch(old: &Robot, new: &Robot, body: usize) -> DVec3 {
     let joints = children.map(|(old, new)| (old.parent_from_body.position_m, new.parent_from_body.position_m, 1.0));
     let soles = soles(old, new, body).into_iter();
     let soles = soles.map(|(old, new)| (old.owner_from_shape.position_m, new.owner_from_shape.position_m, 1.0));
-    let all_proxies = || old.proxies.iter().zip(&new.proxies);
-    let proxies = all_proxies().filter(|(proxy, _)| proxy.body == body);
-    let proxies = proxies.map(|(old, new)| (old.centre_m, new.centre_m, PROXY_WEIGHT));
+    let proxies_of = |body| old.proxies.iter().zip(&new.proxies).filter(move |(it, _)| it.body == body && !it.on_foot);
+    let proxies = proxies_of(body).map(|(old, new)| (old.centre_m, new.centre_m, PROXY_WEIGHT));
 
-    // Where nothing else tells, a body grows as the robot's proxies did.
-    let (before_m, after_m) =
-        all_proxies().fold((0.0, 0.0), |sums, (old, new)| (sums.0 + old.radius_m, sums.1 + new.radius_m));
-    let overall = if before_m > 0.0 { after_m / before_m } else { 1.0 };
+    // Where nothing else tells, a body grows as its nearest proxy did.
+    let nearest = std::iter::successors(Some(body), |&body| old.bodies[body].parent).flat_map(proxies_of).next();
+    let overall = nearest.map_or(1.0, |(old, new)| new.radius_m / old.radius_m);
     let prior_m2 = DVec3::splat((SHORTEST_LEVER * old.task_size_m).powi(2));
     let (mut products_m2, mut squares_m2) = (prior_m2 * overall, prior_m2);
     for (old_m, new_m, weight) in joints.chain(soles).chain(proxies) {
         products_m2 += old_m * new_m * weight;
         squares_m2 += old_m * old_m * weight;
     }
-    (products_m2 / squares_m2).clamp(DVec3::splat(overall / 4.0), DVec3::splat(overall * 4.0))
+    (products_m2 / squares_m2).max(DVec3::splat(overall / 4.0)).min(DVec3::splat(overall * 4.0))
 }
 
 /// The solids of a body's feet, before and after.

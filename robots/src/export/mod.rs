@@ -15,7 +15,7 @@ mod splice;
 
 use std::path::{Path, PathBuf};
 
-use crate::{Format, Imported, Profile, Robot, RobotError};
+use crate::{Format, Imported, Profile, Robot, RobotError, Source, import};
 pub(crate) use files::staged_beside;
 pub use files::{create_all, file_stem};
 
@@ -80,15 +80,21 @@ fn export(imported: &Imported, robot: &Robot, format: Format, folder: Option<&Pa
     check_structure(&imported.robot, robot)?;
     let links = links::redesign(imported, robot);
     let meshes = files::MeshPaths::new(&imported.source, folder);
-    let mut profile = Profile::of(imported, robot);
-    let text = match (format, imported.source.format) {
-        (Format::Urdf, Format::Urdf) => patch::patch(imported, &links.tree, &meshes)?,
-        (Format::Urdf, Format::Mjcf) => fresh::write(&links.tree, robot, &meshes),
-        (Format::Mjcf, _) => {
-            // The scene's bodies are already merged and repaired.
-            profile.locked = Some(Vec::new());
-            profile.inertials.clear();
-            scene::write(imported, &links, robot, &meshes)
+    let mut profile = Profile { original: meshes.original(&links.tree), ..Profile::of(imported, robot) };
+    profile.inertials.clear();
+    let text = if format == Format::Mjcf {
+        // The scene's bodies are already merged and repaired.
+        profile.locked = Some(Vec::new());
+        scene::write(imported, &links, robot, &meshes)
+    } else {
+        // Only the bodies that import would alter are pinned, so that the user's later edits to other links count.
+        let source = Source { path: None, original: None, text: String::new(), format };
+        let altered =
+            import(links.tree.clone(), source, &profile)?.repaired.into_iter().map(|body| &robot.bodies[body]);
+        profile.inertials = altered.map(|body| (body.name.to_string(), body.inertial)).collect();
+        match imported.source.format {
+            Format::Urdf => patch::patch(imported, &links.tree, &meshes)?,
+            Format::Mjcf => fresh::write(&links.tree, robot, &meshes),
         }
     };
     Ok(Exported { text, profile: profile.to_toml(), stale_meshes: links.stale_meshes })

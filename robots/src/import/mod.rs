@@ -47,6 +47,8 @@ pub struct Imported {
 pub struct Source {
     /// `None` for a robot that has no file.
     pub path: Option<PathBuf>,
+    /// The file that this one was exported from, near which meshes are also looked for.
+    pub original: Option<PathBuf>,
     /// The file's text.
     pub text: String,
     /// Its format.

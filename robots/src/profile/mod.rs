@@ -22,6 +22,8 @@ pub struct Profile {
     pub file: Option<String>,
     /// See [`Robot::name`].
     pub name: Option<String>,
+    /// See [`crate::Source::original`]; relative to the robot file.
+    pub original: Option<String>,
     /// See [`Robot::action_scale_rad`].
     pub action_scale_rad: Option<f64>,
     /// See [`Robot::ground_friction`].
@@ -168,6 +170,7 @@ impl Profile {
             |unit: DVec3| (rotation * unit).map(|x| if (x - x.round()).abs() < 1e-12 { x.round() + 0.0 } else { x });
         Self {
             file: None,
+            original: None,
             name: Some(robot.name.to_string()),
             action_scale_rad: Some(robot.action_scale_rad),
             ground_friction: Some(robot.ground_friction),

@@ -164,13 +164,14 @@ fn kept_by_hand(folder: &Path) -> Imported {
     let camera = format!(
         "<!-- <link name='spare'/> für später -->\n<link name='camera &amp; lamp'>\n<inertial><mass value=' 0.10 '/></inertial>\n\
          <visual><geometry><mesh filename='parts/camera.obj'/></geometry></visual>\n\
-         <visual><geometry><mesh filename='package://kit/lamp.stl'/></geometry></visual>\n</link>\n\
+         <visual><geometry><mesh filename='package://kit/lamp.obj'/></geometry></visual>\n</link>\n\
          <joint name='mount' type='fixed'><parent link='{trunk}'/><child link='camera &amp; lamp'/>\
          <origin xyz='0.1 0 0'/></joint>\n<vendor:tuning gain=\"1.50\">keep</vendor:tuning>\n</robot>"
     );
     let text = families::preset("quadruped").unwrap().replace("</robot>", &camera).replace('\n', "\r\n");
     fs::create_dir_all(folder.join("parts")).unwrap();
     fs::copy(in_crate("tests/mujoco/parts/wedge.obj"), folder.join("parts/camera.obj")).unwrap();
+    fs::copy(folder.join("parts/camera.obj"), folder.join("lamp.obj")).unwrap();
     fs::write(folder.join("mine.urdf"), format!("\u{feff}{text}")).unwrap();
     load(&folder.join("mine.urdf")).unwrap()
 }
@@ -196,17 +197,20 @@ fn a_redesign_keeps_the_users_text_and_finds_its_meshes() {
     let robot = redesigned(&imported.robot, 7);
     let written = export::write(&imported, &robot, &folder.path().join("out"), "../new", &[Format::Urdf]).unwrap();
     assert_eq!(written.files, [folder.path().join("out/_new.urdf")]);
-    assert_eq!(written.stale_meshes, ["package://kit/lamp.stl", "parts/camera.obj"]);
+    assert_eq!(written.stale_meshes, ["package://kit/lamp.obj", "parts/camera.obj"]);
     let text = fs::read_to_string(&written.files[0]).unwrap();
     let kept = [
         "\u{feff}",
         "<!-- <link name='spare'/> für später -->",
         "<vendor:tuning gain=\"1.50\">keep<",
-        "'package://kit/lamp.stl'",
+        "'package://kit/lamp.obj'",
     ];
     for piece in kept.into_iter().chain(["'../original/parts/camera.obj'"]) {
         assert!(text.contains(piece), "{piece} is missing");
     }
+    let again = load(&written.files[0]).unwrap();
+    let camera = again.tree.links.iter().find(|link| link.name == "camera & lamp").unwrap();
+    assert_eq!(camera.visuals.iter().filter_map(|visual| again.mesh(visual)).count(), 2);
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
 }
 
