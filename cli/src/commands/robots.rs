@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use bodyshop_robots::catalogue::{self, Cache, Entry, FetchError, Origin};
 use bodyshop_robots::families::{self, Family, GeneratedSet};
-use bodyshop_robots::{RobotClass, RobotError, export, import_urdf, nearest};
+use bodyshop_robots::{RobotClass, RobotError, export, import_urdf};
 use serde::Serialize;
 
 use crate::exit::SOME_FAILED;
@@ -117,7 +117,7 @@ fn selected(names: &[String]) -> Result<Vec<&'static Entry>, RobotError> {
     for name in names {
         let found = catalogue::select(name);
         if found.is_empty() {
-            let remedy = match nearest(name, catalogue::names()) {
+            let remedy = match catalogue::suggest(name) {
                 Some(hint) if families::preset(name).is_none() => format!("did you mean `{hint}`?"),
                 _ => "built-in robots need no fetching".to_owned(),
             };

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{RobotClass, RobotError};
+use crate::{RobotClass, RobotError, nearest};
 pub use fetch::{FetchError, Origin, PUBLIC_SERVER};
 
 /// The names that stand for several robots, with the class that each keeps.
@@ -84,6 +84,12 @@ pub fn select(name: &str) -> Vec<&'static Entry> {
 /// Every name that [`select`] knows.
 pub fn names() -> impl Iterator<Item = &'static str> {
     entries().iter().map(|entry| entry.name.as_str()).chain(GROUPS.map(|(group, _)| group))
+}
+
+/// The name that was most likely meant: the shortest that contains `word`, as people leave the maker out.
+pub fn suggest(word: &str) -> Option<&'static str> {
+    let containing = names().filter(|name| name.contains(&word.to_lowercase()));
+    containing.min_by_key(|name| name.len()).or_else(|| nearest(word, names()))
 }
 
 /// The folder of fetched robots. Each keeps its repository's layout, so that its mesh paths resolve.

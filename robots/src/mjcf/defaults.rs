@@ -8,6 +8,7 @@ use crate::RobotError;
 /// Every kind of actuator writes to the same defaults.
 const ACTUATORS: [&str; 4] = ["general", "motor", "position", "velocity"];
 const MAIN: &str = "main";
+const MAX_LAYERS: usize = 32;
 
 /// The default classes of a model.
 pub struct Defaults<'a> {
@@ -61,6 +62,9 @@ impl<'a> Defaults<'a> {
                 element.error(format!("uses the class `{name}`, which no <default> declares"), "declare it")
             })?;
             layers.extend(class.elements.get(kind).into_iter().flatten().rev());
+            if layers.len() > MAX_LAYERS {
+                return Err(element.error(format!("inherits from over {MAX_LAYERS} defaults"), "flatten its classes"));
+            }
             next = class.parent;
         }
         Ok(Styled { element, layers })

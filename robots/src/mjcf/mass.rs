@@ -126,7 +126,7 @@ fn of_mesh(triangles: &[[DVec3; 3]], exact: bool) -> Inertial {
 /// Applies `boundmass`, `boundinertia` and `balanceinertia`.
 fn bounded(mut inertial: Inertial, compiler: &Compiler) -> Inertial {
     inertial.mass_kg = inertial.mass_kg.max(compiler.least_mass_kg);
-    if compiler.least_inertia_kgm2 > 0.0 || compiler.balance_inertia {
+    if (compiler.least_inertia_kgm2 > 0.0 || compiler.balance_inertia) && inertial.inertia_kgm2.is_finite() {
         let (moments, axes) = inertial.principal();
         let mut moments = moments.max(DVec3::splat(compiler.least_inertia_kgm2));
         if compiler.balance_inertia && 2.0 * moments.max_element() > moments.element_sum() {

@@ -49,6 +49,7 @@ fn groups_divide_the_fifty() {
         ["quadrupeds", "bipeds", "hexapods", "all", "unitree_go2", "go2"].map(|name| catalogue::select(name).len());
     assert_eq!(sizes, [15, 31, 4, 50, 1, 0]);
     assert_eq!(catalogue::names().collect::<HashSet<_>>().len(), 54);
+    assert_eq!(["Go2", "hexapdos"].map(catalogue::suggest), [Some("unitree_go2"), Some("hexapods")]);
 }
 
 #[test]

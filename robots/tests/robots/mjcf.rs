@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use bodyshop_robots::tree::Form;
 use bodyshop_robots::{Geometry, LinkTree, Pose, RobotError, mjcf};
 use glam::{DMat3, DQuat, DVec3};
+use rand::seq::{IndexedMutRandom, IndexedRandom};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use serde_json::Value;
 
 fn fixture() -> PathBuf {
@@ -164,6 +167,36 @@ fn includes_may_not_loop_or_run_on() {
         write(name, name + 1);
     }
     assert!(read(&write(0, 1)).unwrap_err().problem.contains("128 files"));
+}
+
+#[test]
+fn mangled_values_give_an_error_or_a_robot_that_exports() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("parts")).unwrap();
+    let files = ["every_form.xml", "parts/defaults.xml", "parts/right_leg.xml", "parts/wedge.obj"];
+    let texts = files.map(|file| fs::read_to_string(fixture().with_file_name(file)).unwrap());
+    let words = ["", "0", "-1", "1e308", "1e-320", "-1e9", "floor", "knee", "slide", "free", "mesh", "1 2 3", "0 0 0"];
+    let mut rng = Pcg64::seed_from_u64(1);
+    let mut accepted = 0;
+    for _ in 0..600 {
+        let mangled = rng.random_range(0..3);
+        for (index, (file, text)) in files.iter().zip(&texts).enumerate() {
+            let mut pieces: Vec<String> = text.split('"').map(str::to_owned).collect();
+            if index == mangled {
+                let value = 2 * rng.random_range(0..pieces.len() / 2) + 1;
+                let mut parts: Vec<_> = pieces[value].split(' ').collect();
+                *parts.choose_mut(&mut rng).unwrap() = words.choose(&mut rng).unwrap();
+                pieces[value] = parts.join(" ");
+            }
+            fs::write(folder.path().join(file), pieces.join("\"")).unwrap();
+        }
+        if let Ok(imported) = bodyshop_robots::load(&folder.path().join(files[0])) {
+            let scene = bodyshop_robots::export::mjcf(&imported, &imported.robot).unwrap().text;
+            assert!(!scene.contains("NaN") && !scene.contains("inf "), "{scene}");
+            accepted += 1;
+        }
+    }
+    assert!((100..500).contains(&accepted), "{accepted}");
 }
 
 #[test]
