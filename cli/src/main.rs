@@ -3,6 +3,7 @@
 mod commands;
 mod exit;
 mod options;
+mod out_folder;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,6 +1,8 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
+mod compare;
 mod completions;
+mod design;
 mod doctor;
 mod eval;
 mod export;
@@ -11,6 +13,8 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Design(design::Args),
+    Compare(compare::Args),
     Eval(eval::Args),
     Train(train::Args),
     Robots(robots::Args),
@@ -22,6 +26,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Design(args) => design::run(args),
+            Self::Compare(args) => compare::run(args),
             Self::Eval(args) => eval::run(args),
             Self::Train(args) => train::run(args),
             Self::Robots(args) => robots::run(args),

@@ -64,6 +64,8 @@ pub struct Outcome {
     pub reason: Option<String>,
     /// The exported URDF, relative to the run's folder. Its profile and MJCF lie beside it.
     pub file: Option<String>,
+    /// Meshes that the exported file still names, although their links have changed size.
+    pub stale_meshes: Vec<String>,
     /// The [`Study`](crate::Study), relative to the run's folder.
     pub study: Option<String>,
     /// The original's mean return.
@@ -99,6 +101,7 @@ impl Outcome {
             status: Status::Failed,
             reason: Some(reason.to_owned()),
             file: None,
+            stale_meshes: Vec::new(),
             study: None,
             original_return: None,
             mean_return: None,
