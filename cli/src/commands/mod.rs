@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod export;
 mod robots;
+mod simulate;
 mod train;
 
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ pub enum Command {
     Robots(robots::Args),
     Export(export::Args),
     Doctor(doctor::Args),
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
@@ -33,6 +35,7 @@ impl Command {
             Self::Robots(args) => robots::run(args),
             Self::Export(args) => export::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::Simulate(args) => simulate::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }
