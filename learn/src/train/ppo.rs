@@ -34,20 +34,18 @@ pub struct Targets {
     returns: Vec<f32>,
 }
 
-/// Gradients, and the losses that they came from.
-pub struct Gradient {
-    /// The policy's flat gradient, unless it is frozen.
-    pub policy: Option<Tensor<1>>,
-    pub critic: Tensor<1>,
-    /// Means of the surrogate loss, the divergence from the rollout's policy, the entropy and the value loss.
-    pub losses: Tensor<1>,
+/// One of the two networks.
+#[derive(Debug, Clone, Copy)]
+pub enum Network {
+    Policy,
+    Critic,
 }
 
-impl Gradient {
-    fn plus(self, other: Self) -> Self {
-        let policy = self.policy.zip(other.policy).map(|(own, other)| own + other);
-        Self { policy, critic: self.critic + other.critic, losses: self.losses + other.losses }
-    }
+/// A network's flat gradient, and the means of its losses.
+pub struct Gradient {
+    pub flat: Tensor<1>,
+    /// The policy's surrogate loss, divergence from the rollout's policy and entropy, or the critic's squared error.
+    pub losses: Tensor<1>,
 }
 
 /// The networks as they stand, and one rollout to learn from.
@@ -99,32 +97,26 @@ impl Lesson<'_> {
         Ok(Targets { advantages, returns })
     }
 
-    /// The gradient of the mean loss over the given environments.
-    pub fn gradient(&self, envs: &[usize], targets: &Targets) -> Gradient {
+    /// The gradient of a network's mean loss over the given environments.
+    pub fn gradient(&self, network: Network, envs: &[usize], targets: &Targets) -> Gradient {
         let share = 1.0 / (envs.len() * self.rollout.steps) as f32;
-        let shards = self.compute.shards(envs.len(), self.rollout.steps);
-        let gradients = self.compute.map(&shards, |range| {
+        let gradients = self.compute.map(&self.compute.shards(envs.len(), self.rollout.steps), |range| {
             let shard = self.rollout.shard(&envs[range.clone()], self.rollout.steps, self.pool);
             let column = |value: &dyn Fn(usize) -> f32| {
                 upload(shard.rows.iter().map(|&row| value(row)).collect(), [shard.rows.len(), 1], self.compute.device())
             };
             let shares = column(&|row| if self.rollout.outcomes[row].is(Status::Restarted) { 0.0 } else { share });
-            let (critic, value_loss) =
-                self.critic_gradient(&shard, column(&|row| targets.returns[row]), shares.clone());
-            let (policy, losses) = if self.settings.train_policy {
-                let (policy, losses) =
-                    self.policy_gradient(&shard, column(&|row| targets.advantages[row]), shares.clone());
-                (Some(policy), losses)
-            } else {
-                (None, vec![shares.zeros_like(); 3])
+            let (flat, losses) = match network {
+                Network::Policy => self.policy_gradient(&shard, column(&|row| targets.advantages[row]), shares.clone()),
+                Network::Critic => self.critic_gradient(&shard, column(&|row| targets.returns[row]), shares.clone()),
             };
-            let losses = (Tensor::cat([losses, vec![value_loss]].concat(), 1) * shares).sum_dim(0).flatten(0, 1);
-            Gradient { policy, critic, losses }
+            Gradient { flat, losses: (losses * shares).sum_dim(0).flatten(0, 1) }
         });
-        gradients.into_iter().reduce(Gradient::plus).expect("a minibatch has at least one environment")
+        let add = |a: Gradient, b: Gradient| Gradient { flat: a.flat + b.flat, losses: a.losses + b.losses };
+        gradients.into_iter().reduce(add).expect("a minibatch has at least one environment")
     }
 
-    fn policy_gradient(&self, shard: &Shard, advantages: Tensor<2>, shares: Tensor<2>) -> (Tensor<1>, Vec<Tensor<2>>) {
+    fn policy_gradient(&self, shard: &Shard, advantages: Tensor<2>, shares: Tensor<2>) -> (Tensor<1>, Tensor<2>) {
         let (policy, weights) = (self.policy.0, self.policy.1.tracked());
         let now = policy.act(&weights, &policy.prepare(&weights, &shard.bodies), &shard.bodies, &shard.samples);
         let taken = self.rollout.actions.clone().select(0, indices(shard.rows.iter().copied(), self.compute.device()));
@@ -139,7 +131,7 @@ impl Lesson<'_> {
         let gradient = weights.gradient(&mut loss.backward());
         let [surrogate, ratio, log_ratio, entropy] =
             [surrogate, ratio, log_ratio, entropy].map(Tensor::without_autodiff);
-        (gradient, vec![surrogate, ratio - 1.0 - log_ratio, entropy])
+        (gradient, Tensor::cat(vec![surrogate, ratio - 1.0 - log_ratio, entropy], 1))
     }
 
     fn critic_gradient(&self, shard: &Shard, returns: Tensor<2>, shares: Tensor<2>) -> (Tensor<1>, Tensor<2>) {

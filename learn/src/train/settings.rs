@@ -13,7 +13,7 @@ use crate::{Backend, LearnError};
 pub struct Settings {
     /// Control steps to train for, over all environments and ranks.
     pub steps: u64,
-    /// Environments on each rank. Every robot gets the same number, a multiple of `ppo.minibatches`.
+    /// Environments on each rank. Every robot gets the same number, rounded up to share evenly into minibatches.
     pub envs: usize,
     /// Seeds the weights, designs and episodes.
     pub seed: u64,
@@ -35,8 +35,10 @@ pub struct Settings {
 pub struct Ppo {
     /// Steps of each environment between updates.
     pub rollout_steps: usize,
-    /// Passes over each rollout.
-    pub epochs: usize,
+    /// The policy's passes over each rollout; 0 freezes it.
+    pub policy_epochs: u64,
+    /// The critic's passes over each rollout.
+    pub critic_epochs: u64,
     /// Updates in each pass.
     pub minibatches: usize,
     /// The discount, γ.
@@ -53,8 +55,6 @@ pub struct Ppo {
     pub kl_target: [f64; 2],
     /// The critic's learning rate.
     pub critic_rate: [f64; 2],
-    /// Whether the policy learns. Without it, only the critic is refitted.
-    pub train_policy: bool,
 }
 
 /// Each robot's level rises while it tracks its commands, and falls back when it stops.
@@ -95,7 +95,8 @@ impl Settings {
             network,
             ppo: Ppo {
                 rollout_steps: 24,
-                epochs: 2,
+                policy_epochs: 2,
+                critic_epochs: if backend == Backend::Cpu { 1 } else { 2 },
                 minibatches: if backend == Backend::Cpu { 8 } else { 16 },
                 discount: 0.99,
                 advantage_decay: 0.9,
@@ -104,7 +105,6 @@ impl Settings {
                 gradient_norm: 1.0,
                 kl_target: [0.02, 0.003],
                 critic_rate: [1e-3, 1e-4],
-                train_policy: true,
             },
             curriculum: CurriculumSettings { start: 0.02, rise_share: 0.4, rise_below: 0.5, fall_above: 0.65 },
             designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
@@ -129,18 +129,20 @@ impl Settings {
 
     /// Environments for each of `robots` robots.
     pub fn envs_each(&self, robots: usize) -> usize {
-        self.envs.div_ceil(robots).next_multiple_of(self.ppo.minibatches)
+        // The engine steps environments of one robot in groups of at least 16, whether or not they are all used.
+        self.envs.div_ceil(robots).next_multiple_of(16).next_multiple_of(self.ppo.minibatches)
     }
 
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 18] = [
+        let ranges: [(&str, &[f64], f64, f64); 19] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
             ("ppo.rollout_steps", &[ppo.rollout_steps as f64], 1.0, 512.0),
-            ("ppo.epochs", &[ppo.epochs as f64], 1.0, 100.0),
+            ("ppo.policy_epochs", &[ppo.policy_epochs as f64], 0.0, 100.0),
+            ("ppo.critic_epochs", &[ppo.critic_epochs as f64], 1.0, 100.0),
             ("ppo.minibatches", &[ppo.minibatches as f64], 1.0, 1024.0),
             ("ppo.discount", &[ppo.discount], 0.0, 1.0),
             ("ppo.advantage_decay", &[ppo.advantage_decay], 0.0, 1.0),

@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
-use super::ppo::{Lesson, minibatches};
+use super::ppo::{Gradient, Lesson, Network, minibatches};
 use super::rollout::{Actor, Rollout};
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::{download, upload};
@@ -213,28 +213,29 @@ impl<'a> Trainer<'a> {
     fn update(&mut self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
         let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
         let targets = self.lesson(rollout).targets(self.envs_each, collective)?;
-        let rates = [self.progress.policy_rate, self.progress.scheduled(ppo.critic_rate)];
-        let batches: Vec<_> =
-            (0..ppo.epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng)).collect();
-        let (mut losses, mut exchange_seconds) = (Tensor::<1>::zeros([4], compute.device()), 0.0);
-        for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
-            let gradient = self.lesson(rollout).gradient(envs, &targets);
-            losses = losses + gradient.losses;
-            for ((optimiser, gradient), rate) in
-                self.optimisers.iter_mut().zip([gradient.policy, Some(gradient.critic)]).zip(rates)
-            {
-                let Some(mut gradient) = gradient else { continue };
+        let (mut losses, mut exchange_seconds) = (Vec::new(), 0.0);
+        for (network, epochs, rate, loss_count) in [
+            (Network::Policy, ppo.policy_epochs, self.progress.policy_rate, 3),
+            (Network::Critic, ppo.critic_epochs, self.progress.scheduled(ppo.critic_rate), 1),
+        ] {
+            let passes = (0..epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng));
+            let batches: Vec<Vec<usize>> = passes.collect();
+            let mut sums = Tensor::<1>::zeros([loss_count], compute.device());
+            for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
+                let Gradient { mut flat, losses } = self.lesson(rollout).gradient(network, envs, &targets);
+                sums = sums + losses;
                 if collective.size() > 1 {
-                    let (shape, mut values) = (gradient.dims(), download(gradient)?);
+                    let (shape, mut values) = (flat.dims(), download(flat)?);
                     let started = Instant::now();
                     collective.average(&mut values);
-                    gradient = upload(values, shape, compute.device());
+                    flat = upload(values, shape, compute.device());
                     exchange_seconds += started.elapsed().as_secs_f64();
                 }
-                optimiser.step(gradient, rate as f32, ppo.gradient_norm as f32, update);
+                self.optimisers[network as usize].step(flat, rate as f32, ppo.gradient_norm as f32, update);
             }
+            losses.push(sums / batches.len().max(1) as f32);
         }
-        let losses = download(losses / batches.len() as f32)?;
+        let losses = download(Tensor::cat(losses, 0))?;
         Ok((std::array::from_fn(|index| losses[index]), exchange_seconds))
     }
 }

@@ -17,7 +17,17 @@ struct Dense(FlexTensor);
 
 impl Dense {
     fn new(tensor: FlexTensor) -> Self {
-        Self(if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() })
+        let layout = tensor.layout();
+        Self(match (layout.shape().as_slice(), layout.strides()) {
+            _ if tensor.is_contiguous() => tensor,
+            // Some columns of a wider matrix, which burn would copy entry by entry.
+            (&[rows, columns], &[step, 1]) => {
+                let row = |row: usize| &tensor.storage::<f32>()[layout.start_offset() + row * step as usize..][..columns];
+                let values = (0..rows).map(row).collect::<Vec<_>>().concat();
+                FlexTensor::from_data(TensorData::new(values, [rows, columns]))
+            }
+            _ => tensor.to_contiguous(),
+        })
     }
 
     fn of(matrix: &Matrix) -> Self {
@@ -59,10 +69,15 @@ fn runs(routing: &Routing) -> Vec<Run> {
     design.integers().chunk_by(|a, b| a == b).map(run).collect()
 }
 
-/// Runs a closure compiled for the widest vector unit of this processor. What it calls must be inlined.
+/// The `FnOnce` bound matters: any other closure is called through a shim that is compiled without vector features.
+fn dispatch<T>(body: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(body)
+}
+
+/// Runs a block compiled for the widest vector unit of this processor. What it calls must be inlined.
 macro_rules! vectorised {
     ($body:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::backend::cpu::dispatch(
             #[inline(always)]
             || $body,
         )
