@@ -30,7 +30,7 @@ impl Model {
             network: self.card.shape.preset,
             ..Settings::suited_to(compute.backend(), robots.len())
         };
-        settings.ppo.train_policy = false;
+        settings.ppo.policy_epochs = 0;
         settings.curriculum.start = 1.0;
         settings.designs = DesignMix { paper_share: 0.0, constraints: constraints.clone() };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bodyshop_engine::{EnvStatistics, RewardTerms};
+use bodyshop_engine::{EnvStatistics, PHYSICS_STEP_S, RewardTerms, SUBSTEPS};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,12 @@ impl RobotSums {
             sums.zip(bytemuck::cast_slice::<_, f32>(&[part])).for_each(|(sum, value)| *sum += value);
         }
         total[0]
+    }
+
+    /// The reward as a share of what tracking alone would have earned.
+    pub fn kept_reward(&self) -> f64 {
+        let step_s = f64::from(PHYSICS_STEP_S) * f64::from(SUBSTEPS);
+        f64::from(self.reward) / (step_s * f64::from(self.terms.tracking_xy + self.terms.tracking_yaw))
     }
 
     pub fn scores(&self, level: f32) -> Scores {

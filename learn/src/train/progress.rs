@@ -68,7 +68,7 @@ impl Progress {
                 *recent += ERROR_SMOOTHING * (now / sums.steps.max(1.0) - *recent);
             }
             let change = match f64::from(self.error_share(robot)) {
-                share if share < curriculum.rise_below => rise,
+                share if share < curriculum.rise_below && sums.kept_reward() >= curriculum.least_kept_reward => rise,
                 share if share > curriculum.fall_above => -rise,
                 _ => 0.0,
             };

@@ -69,6 +69,9 @@ pub struct CurriculumSettings {
     pub rise_below: f64,
     /// It falls while the error is above this share.
     pub fall_above: f64,
+    /// It waits while the penalties leave less than this share of the tracking reward. Rewards stop at zero, and
+    /// steps down there teach nothing.
+    pub least_kept_reward: f64,
 }
 
 /// The design spaces that training draws from.
@@ -101,12 +104,18 @@ impl Settings {
                 discount: 0.99,
                 advantage_decay: 0.9,
                 clip: 0.2,
-                entropy: [0.008, 0.008],
+                entropy: [0.008, 0.002],
                 gradient_norm: 1.0,
                 kl_target: [0.02, 0.003],
                 critic_rate: [1e-3, 1e-4],
             },
-            curriculum: CurriculumSettings { start: 0.02, rise_share: 0.4, rise_below: 0.5, fall_above: 0.65 },
+            curriculum: CurriculumSettings {
+                start: 0.02,
+                rise_share: 0.4,
+                rise_below: 0.5,
+                fall_above: 0.65,
+                least_kept_reward: 0.35,
+            },
             designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
             task: TaskSettings::default(),
         }
@@ -136,7 +145,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 19] = [
+        let ranges: [(&str, &[f64], f64, f64); 20] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -155,6 +164,7 @@ impl Settings {
             ("curriculum.rise_share", &[curriculum.rise_share], 1e-3, 100.0),
             ("curriculum.rise_below", &[curriculum.rise_below], 0.0, curriculum.fall_above),
             ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
+            ("curriculum.least_kept_reward", &[curriculum.least_kept_reward], 0.0, 1.0),
             ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
         ];
         for (name, values, least, most) in ranges {

@@ -22,7 +22,8 @@ impl Dense {
             _ if tensor.is_contiguous() => tensor,
             // Some columns of a wider matrix, which burn would copy entry by entry.
             (&[rows, columns], &[step, 1]) => {
-                let row = |row: usize| &tensor.storage::<f32>()[layout.start_offset() + row * step as usize..][..columns];
+                let row =
+                    |row: usize| &tensor.storage::<f32>()[layout.start_offset() + row * step as usize..][..columns];
                 let values = (0..rows).map(row).collect::<Vec<_>>().concat();
                 FlexTensor::from_data(TensorData::new(values, [rows, columns]))
             }
