@@ -55,6 +55,7 @@ impl Xml {
     /// Checks `text` in one streaming pass. `file` names it in errors.
     pub fn guard(file: &str, text: &str) -> Result<Self, RobotError> {
         check_size(file, text.len())?;
+        let text = text.trim_end_matches(|end: char| end == '\0' || end.is_whitespace());
         if text.contains('\0') {
             return Err(RobotError::new(file, "the file is binary or UTF-16", "save the robot as UTF-8 text"));
         }

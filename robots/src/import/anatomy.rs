@@ -38,9 +38,13 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
         refuse_wheels(&draft, &legs)?;
         legs.iter_mut().for_each(|leg| drop_toe(&draft, &poses, leg, up));
     }
-    if legs.is_empty() || legs.len() > MAX_FEET {
-        let problem = format!("{} legs were found, and 1 to {MAX_FEET} are needed", legs.len());
-        return Err(inputs.error(problem, "name the feet in its profile, as [[feet]] with link = \"NAME\""));
+    if legs.is_empty() || (stated_feet.is_none() && are_arms(&draft, &legs)) {
+        let remedy = "if it has legs, name each foot in its profile as [[feet]] with link = \"NAME\"";
+        return Err(inputs.error("no pair of legs was found", remedy));
+    }
+    if legs.len() > MAX_FEET {
+        let problem = format!("the robot has {} feet, and the limit is {MAX_FEET}", legs.len());
+        return Err(inputs.error(problem, "name fewer as [[feet]] in its profile"));
     }
     let leg_joints = || legs.iter().flat_map(|leg| &leg.bodies).map(|&body| draft.file_joint(body - 1));
     if let Some(joint) = leg_joints().find(|joint| joint.slides) {
@@ -95,6 +99,12 @@ fn lowest(limbs: &[Limb], poses: &[Pose], up: DVec3) -> Vec<Limb> {
             && hip_m(limb) - hip_m(deepest) < 0.5 * deepest.length_m
     };
     limbs.iter().filter(reaches).cloned().collect()
+}
+
+/// A torso without legs would otherwise stand on its hands.
+fn are_arms(draft: &Draft, legs: &[Limb]) -> bool {
+    let is_arm = |name: &str| ["wrist", "finger"].iter().any(|word| name.to_lowercase().contains(word));
+    legs.len() == 2 && legs[0].bodies.iter().any(|&body| is_arm(&draft.robot.joints[body - 1].name))
 }
 
 /// A pitch joint that lies ahead of the ankle, and not below it, is a toe; the foot is then the body before it.

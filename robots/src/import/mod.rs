@@ -72,6 +72,9 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
     profile.check(&tree)?;
 
     let mut notes = tree.notes.clone();
+    if source.text.contains(char::REPLACEMENT_CHARACTER) {
+        notes.push("text that is not UTF-8 was read as U+FFFD, and is exported so".into());
+    }
     let anatomy = anatomy::survey(inputs, &mut notes)?;
     let mut draft = Draft::merge(inputs, &anatomy.locked, anatomy.root_from_trunk);
     draft.notes = notes;

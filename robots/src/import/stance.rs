@@ -149,7 +149,7 @@ fn lower_arms(draft: &mut Draft, legs: &[Leg]) {
             continue;
         }
         let hanging = DVec3::new(0.0, 0.25 * shoulder_m.y.signum(), -1.0).normalize();
-        let free = arm.bodies[..arm.knee].iter().filter(|&&body| draft.stated_nominal_rad(body - 1).is_none());
+        let free = arm.bodies[..arm.knee.min(2)].iter().filter(|&&body| draft.stated_nominal_rad(body - 1).is_none());
         let turns = free.map(|&body| {
             let (joint, axis) = (&draft.robot.joints[body - 1], draft.axis(&poses, body));
             let bone = (poses[arm.knee_body()].position_m - poses[body].position_m).normalize_or_zero();

@@ -11,6 +11,10 @@ use super::draft::{Draft, best, note, primitive};
 use super::limb::{self, Limb};
 use crate::{Foot, Pose, RobotError, Shape};
 
+/// No further mesh of a foot is read after so many solids, or points.
+const MAX_MESHES: usize = 32;
+const MAX_POINTS: usize = 2_000_000;
+
 /// A leg with its foot. The limb's tip is the middle of the sole, or the centre of a point foot.
 pub(super) struct Leg {
     pub limb: Limb,
@@ -53,7 +57,9 @@ impl Outline {
                 outline.balls.extend(cloud::balls(&shape, index).into_iter().filter(|_| has_volume));
                 continue;
             }
-            let triangles = (outline.balls.len() < MAX_POINTS).then(|| draft.inputs.source.mesh(solid)).flatten();
+            let triangles = (index < MAX_MESHES && outline.balls.len() < MAX_POINTS)
+                .then(|| draft.inputs.source.mesh(solid))
+                .flatten();
             let vertices = triangles.iter().flatten().flatten().map(|&vertex| body_from_solid.point(vertex));
             let balls: Vec<_> = vertices.map(|centre_m| Ball { centre_m, radius_m: 0.0, solid: index }).collect();
             // A mesh many times the leg's size is in other units than the file says.
@@ -66,9 +72,6 @@ impl Outline {
         outline
     }
 }
-
-/// No further mesh of a foot is read once its outline has this many points.
-const MAX_POINTS: usize = 2_000_000;
 
 /// Fills in the robot's feet, one for each of `foot_links`.
 pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>, RobotError> {
@@ -85,7 +88,11 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
         let body = limb.last();
         let body_from_level = zero_poses[body].rotation.inverse();
         let last_share = limb.tip_m.length() / limb.length_m;
-        let pointed = if limb.bodies.len() > 4 { last_share > 0.45 } else { bodies.len() > 2 || last_share > 0.33 };
+        let pointed = match limb.bodies.len() {
+            ..=4 => bodies.len() > 2 || last_share > 0.33,
+            5 => last_share > 0.45,
+            _ => false,
+        };
         let (mut link, mut shapes) = (foot_links[index], stated_shapes(draft, index, body));
         if shapes.is_empty() {
             let outline = Outline::of(draft, body, limb.length_m);

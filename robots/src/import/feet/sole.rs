@@ -84,7 +84,7 @@ fn estimate(draft: &Draft, leg: &Limb, axes: DMat3) -> ([DVec2; 2], f64) {
     let typical_m = 0.07 * leg.length_m.min(1.0) / leg.length_m.clamp(0.2, 1.0) + 0.19 * leg.length_m;
     let length_m = side_m(axes.x_axis).clamp(0.85 * typical_m, 1.2 * typical_m);
     let half_m = DVec2::new(length_m, side_m(axes.y_axis).clamp(0.33 * length_m, 0.55 * length_m)) / 2.0;
-    let com_m = axes.transpose() * inertial.com_m;
+    let com_m = (axes.transpose() * inertial.com_m).clamp_length_max(0.15 * leg.length_m);
     let lowest_frame_m =
         draft.links(leg.last()).map(|(_, _, pose)| pose.position_m.dot(axes.z_axis)).fold(0.0, f64::min);
     let marked = lowest_frame_m < com_m.z.min(0.0) - 0.01 * leg.length_m;
