@@ -5,4 +5,5 @@ mod episodes;
 mod gpu;
 mod physics;
 mod rewards;
+mod stances;
 mod support;

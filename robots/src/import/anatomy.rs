@@ -32,7 +32,7 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
         None => limb::paired(&draft, &poses),
     };
     let legs_if = |up| if stated_feet.is_some() { candidates.clone() } else { lowest(&candidates, &poses, up) };
-    let up = frame::up(&draft, &poses, legs_if);
+    let up = frame::up(&draft, &poses, &candidates, legs_if);
     let mut legs = legs_if(up);
     if stated_feet.is_none() {
         refuse_wheels(&draft, &legs)?;

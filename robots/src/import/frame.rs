@@ -16,8 +16,9 @@ fn directions(draft: &Draft) -> Vec<DVec3> {
     axes.into_iter().chain(new).collect()
 }
 
-/// Up in the root's frame: where the legs come from, with a bias for z. `legs_if` picks the legs for a trial direction.
-pub(super) fn up(draft: &Draft, poses: &[Pose], legs_if: impl Fn(DVec3) -> Vec<Limb>) -> DVec3 {
+/// Up in the root's frame: where the legs come from, with a bias for z. `legs_if` picks the legs among `limbs`
+/// for a trial direction.
+pub(super) fn up(draft: &Draft, poses: &[Pose], limbs: &[Limb], legs_if: impl Fn(DVec3) -> Vec<Limb>) -> DVec3 {
     if let Some(trunk) = &draft.inputs.profile.trunk {
         return trunk.up.normalize();
     }
@@ -29,8 +30,9 @@ pub(super) fn up(draft: &Draft, poses: &[Pose], legs_if: impl Fn(DVec3) -> Vec<L
         let hanging = mean(legs.iter().map(|leg| (leg.hip_m(poses) - leg.end_m(poses)).dot(up) / leg.length_m));
         // Many legs may be folded or spread flat at zero, but their hips still lie in a level plane.
         let offset_m = |leg: &Limb| (leg.hip_m(poses) - legs[0].hip_m(poses)).dot(up).abs();
-        let level =
-            legs.len() > 2 && legs.iter().all(|leg| leg.resembles(&legs[0]) && offset_m(leg) < 0.15 * leg.length_m);
+        let level = legs.len() > 2
+            && legs.len() == limbs.iter().filter(|limb| limb.resembles(&legs[0])).count()
+            && legs.iter().all(|leg| leg.resembles(&legs[0]) && offset_m(leg) < 0.15 * leg.length_m);
         hanging + if level { 1.2 } else { 0.0 } + 0.3 * up.z.round()
     };
     best(directions(draft), score).unwrap_or(DVec3::Z)
@@ -86,16 +88,18 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
         let oblong = mean(hips.iter().map(|hip| hip.dot(forward).abs() - hip.dot(left).abs()));
         let build = if swings_level { 4.0 * oblong } else { 6.0 * knees };
         let toes = mean(legs.iter().map(|leg| {
-            let foot = leg.last();
-            (poses[foot].rotation * draft.robot.bodies[foot].inertial.com_m).dot(forward) / size_m
+            let (foot, knee_axis) = (leg.last(), draft.axis(poses, leg.knee_body()));
+            let ankle = leg.bodies.iter().rfind(|&&body| draft.axis(poses, body).dot(knee_axis).abs() > 0.8);
+            let com_m = poses[foot].point(draft.robot.bodies[foot].inertial.com_m);
+            (com_m - poses[*ankle.unwrap_or(&foot)].position_m).dot(forward) / size_m
         }));
         let has_soles = legs.len() == 2 && legs[0].bodies.len() > 4;
-        let toes = if has_soles { (40.0 * toes).clamp(-0.4, 0.4) } else { 0.0 };
+        let toes = if has_soles { (30.0 * toes).clamp(-0.4, 0.4) } else { 0.0 };
         let names = mean(legs.iter().zip(&hips).map(|(leg, hip)| {
             let [is_left, is_front] = named_side(draft, leg);
             0.4 * (is_left * hip.dot(left).signum() + is_front * hip.dot(forward).signum())
         }));
-        build - 40.0 * asymmetry + toes + names + if forward == DVec3::X { 1.0 } else { 0.01 * forward.element_sum() }
+        build - 40.0 * asymmetry + toes + names + if forward == DVec3::X { 0.7 } else { 0.01 * forward.element_sum() }
     };
     let level = directions(draft).into_iter().filter(|direction| direction.dot(up).abs() < 0.6);
     best(level.map(|direction| direction.reject_from(up).normalize()), score).unwrap_or(up.any_orthonormal_vector())

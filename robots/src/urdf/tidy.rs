@@ -84,7 +84,8 @@ fn copy<'a, 'input>(node: Node<'a, 'input>, out: &mut String) -> Result<(), Faul
     }
     out.push('>');
     let mut kept = Vec::new();
-    for child in node.children().filter(|child| known.contains(&child.tag_name().name())) {
+    // urdf-rs needs the children of each kind side by side.
+    for child in known.iter().flat_map(|&kind| node.children().filter(move |child| child.has_tag_name(kind))) {
         let name = child.tag_name().name();
         let repeats = tag == "robot" || matches!(name, "visual" | "collision");
         let seen = kept.contains(&name) || (tag == "geometry" && !kept.is_empty());

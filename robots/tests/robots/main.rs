@@ -2,4 +2,5 @@
 
 mod catalogue;
 mod export;
+mod import;
 mod mjcf;
