@@ -92,7 +92,7 @@ fn stated_feet(draft: &Draft) -> Result<Option<Vec<usize>>, RobotError> {
 /// The limbs that could reach about as low as any, from about as low a hip.
 fn lowest(limbs: &[Limb], poses: &[Pose], up: DVec3) -> Vec<Limb> {
     let hip_m = |limb: &Limb| limb.hip_m(poses).dot(up);
-    let reach_m = |limb: &Limb| limb.length_m - hip_m(limb);
+    let reach_m = |limb: &Limb| limb.path_m - hip_m(limb);
     let Some(deepest) = best(limbs, |limb| reach_m(limb)) else { return Vec::new() };
     let reaches = |limb: &&Limb| {
         reach_m(deepest) - reach_m(limb) < 0.3 * deepest.length_m

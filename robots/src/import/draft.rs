@@ -167,6 +167,11 @@ impl<'a> Draft<'a> {
         self.robot.poses(&self.robot.nominal_rad())
     }
 
+    /// `trunk_from_body` as the maker drew it, with every joint at zero.
+    pub fn zero_poses(&self) -> Vec<Pose> {
+        self.robot.poses(&vec![0.0; self.robot.joints.len()])
+    }
+
     /// The axis of the joint that turns `body`, in the trunk's frame.
     pub fn axis(&self, poses: &[Pose], body: usize) -> DVec3 {
         poses[body].rotation * self.robot.joints[body - 1].axis

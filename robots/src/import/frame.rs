@@ -76,6 +76,7 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
     let size_m = mean(legs.iter().map(|leg| leg.length_m));
     let centre_m = mean(legs.iter().map(|leg| leg.hip_m(poses)));
     let hips: Vec<_> = legs.iter().map(|leg| (leg.hip_m(poses) - centre_m) / size_m).collect();
+    let zero_poses = draft.zero_poses();
     let swings_level = legs.len() > 2 && legs.iter().all(|leg| draft.axis(poses, leg.bodies[0]).dot(up).abs() > 0.8);
     let score = |&forward: &DVec3| {
         let left = up.cross(forward);
@@ -90,8 +91,8 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
         let toes = mean(legs.iter().map(|leg| {
             let (foot, knee_axis) = (leg.last(), draft.axis(poses, leg.knee_body()));
             let ankle = leg.bodies.iter().rfind(|&&body| draft.axis(poses, body).dot(knee_axis).abs() > 0.8);
-            let com_m = poses[foot].point(draft.robot.bodies[foot].inertial.com_m);
-            (com_m - poses[*ankle.unwrap_or(&foot)].position_m).dot(forward) / size_m
+            let com_m = zero_poses[foot].point(draft.robot.bodies[foot].inertial.com_m);
+            (com_m - zero_poses[*ankle.unwrap_or(&foot)].position_m).dot(forward) / size_m
         }));
         let has_soles = legs.len() == 2 && legs[0].bodies.len() > 4;
         let toes = if has_soles { (30.0 * toes).clamp(-0.4, 0.4) } else { 0.0 };

@@ -16,6 +16,8 @@ pub(super) struct Limb {
     pub knee: usize,
     /// From the first joint to the knee, and on to the tip.
     pub length_m: f64,
+    /// From joint to joint and on to the tip, which is the same however the limb is folded.
+    pub path_m: f64,
 }
 
 impl Limb {
@@ -32,7 +34,9 @@ impl Limb {
         let halves_m = |place: usize| [hip_m, end_m].map(|point| point.distance(poses[bodies[place]].position_m));
         let knee = best(1..bodies.len(), |&place| halves_m(place).into_iter().fold(f64::MAX, f64::min)).unwrap_or(0);
         let length_m = halves_m(knee).iter().sum::<f64>().max(1e-3);
-        Self { bodies, tip_m, knee, length_m }
+        let bones_m = bodies.windows(2).map(|pair| poses[pair[0]].position_m.distance(poses[pair[1]].position_m));
+        let path_m = bones_m.sum::<f64>() + tip_m.length();
+        Self { bodies, tip_m, knee, length_m, path_m }
     }
 
     pub fn last(&self) -> usize {
@@ -54,7 +58,7 @@ impl Limb {
     }
 
     pub fn resembles(&self, other: &Self) -> bool {
-        self.bodies.len() == other.bodies.len() && alike(self.length_m, other.length_m)
+        self.bodies.len() == other.bodies.len() && alike(self.path_m, other.path_m)
     }
 }
 

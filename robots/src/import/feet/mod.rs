@@ -81,7 +81,7 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
         return Err(draft.inputs.error(format!("foot `{name}` is locked to the trunk"), "give each leg a hinge"));
     }
     let poses = draft.poses();
-    let zero_poses = draft.robot.poses(&vec![0.0; draft.robot.joints.len()]);
+    let zero_poses = draft.zero_poses();
     let links = &draft.inputs.tree.links;
     let (mut legs, mut fits) = (Vec::new(), Vec::new());
     for (index, limb) in limb::legs_to(draft, &poses, &bodies).into_iter().enumerate() {
