@@ -48,11 +48,17 @@ impl Source {
     pub(crate) fn mesh(&self, solid: &Solid) -> Option<Vec<[DVec3; 3]>> {
         let Form::Mesh { path, scale } = &solid.form else { return None };
         let path = self.find_mesh(path).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_MESH_BYTES))?;
-        let bytes = std::fs::read(&path).ok()?;
+        let mut bytes = std::fs::read(&path).ok()?;
         let loader = mesh_loader::Loader::default();
         let no_materials = |_: &Path| io::Result::Ok(Vec::new());
         let scene = match path.extension()?.to_ascii_lowercase().to_str()? {
-            "stl" => loader.load_stl_from_slice(&bytes, &path),
+            "stl" => {
+                // CAD programs begin binary files with `solid` too, which the loader takes for text.
+                if binary_stl_faces(&bytes, bytes.len() as u64).is_some() {
+                    bytes[0] = 0;
+                }
+                loader.load_stl_from_slice(&bytes, &path)
+            }
             "obj" => loader.load_obj_from_slice_with_reader(&bytes, &path, no_materials),
             "dae" => {
                 Xml::guard("", &String::from_utf8_lossy(&bytes)).ok()?;
@@ -70,4 +76,10 @@ impl Source {
         }
         (!triangles.is_empty()).then_some(triangles)
     }
+}
+
+/// The number of triangles in a binary STL file, from its first 84 bytes and its size; `None` for any other file.
+pub(crate) fn binary_stl_faces(head: &[u8], file_bytes: u64) -> Option<u32> {
+    let faces = u32::from_le_bytes(*head.get(80..)?.first_chunk()?);
+    (file_bytes == 84 + 50 * u64::from(faces)).then_some(faces)
 }

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::mesh::binary_stl_faces;
 use crate::tree::Form;
 use crate::{LinkTree, RobotError, Source};
 
@@ -110,8 +111,7 @@ impl<'a> MeshPaths<'a> {
             "stl" => {
                 let mut header = [0; 84];
                 fs::File::open(&path).ok()?.read_exact(&mut header).ok()?;
-                let faces = u32::from_le_bytes(*header.last_chunk()?);
-                MUJOCO_STL_FACES.contains(&faces) && path.metadata().ok()?.len() == 84 + 50 * u64::from(faces)
+                MUJOCO_STL_FACES.contains(&binary_stl_faces(&header, path.metadata().ok()?.len())?)
             }
             _ => false,
         };
