@@ -72,9 +72,9 @@ def record(path: Path) -> None:
     unlike_ours = [int(mujoco.mjtGeom.mjGEOM_ELLIPSOID), int(mujoco.mjtGeom.mjGEOM_MESH)]
     geoms = np.flatnonzero(in_robot[model.geom_bodyid] & ~np.isin(model.geom_type, unlike_ours))
     tables = {
-        "bodies": [body(model, data, index) for index in np.flatnonzero(in_robot)],
-        "joints": [joint(model, data, index) for index in hinges],
-        "geoms": [geom(model, data, index) for index in geoms if model.geom(index).name],
+        "bodies": [body(model, data, int(index)) for index in np.flatnonzero(in_robot)],
+        "joints": [joint(model, data, int(index)) for index in hinges],
+        "geoms": [geom(model, data, int(index)) for index in geoms if model.geom(index).name],
     }
     rows = [f'"{name}": [\n' + ",\n".join(map(json.dumps, table)) + "\n]" for name, table in tables.items()]
     path.with_suffix(".json").write_text("{" + ",\n".join(rows) + "}\n")
