@@ -1,0 +1,52 @@
+//! `bodyshop robots` and `bodyshop export`.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::tiny_run::{BODYSHOP, stderr_of};
+
+/// Runs in `folder`, which is also the user's home, so that the cache starts empty.
+fn run(folder: &Path, arguments: &str) -> Output {
+    let mut command = Command::new(BODYSHOP);
+    command.current_dir(folder).env("HOME", folder).env("XDG_CACHE_HOME", folder.join("cache"));
+    command.args(arguments.split(' ')).output().unwrap()
+}
+
+#[test]
+fn generated_robots_export_and_a_bad_one_fails_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let count = |name: &str| fs::read_dir(folder.path().join(name)).unwrap().count();
+    stderr_of(&run(folder.path(), "robots generate --count 5 --seed 3 --out made"), 0);
+    assert_eq!(count("made"), 5);
+    fs::write(folder.path().join("made/broken.urdf"), "<robot>").unwrap();
+    assert!(stderr_of(&run(folder.path(), "export made --out both"), 3).contains("broken.urdf"));
+    assert_eq!(count("both"), 20);
+    stderr_of(&run(folder.path(), "export both/biped-s3-0002.scene.xml --format urdf --out back"), 0);
+    assert_eq!(count("back"), 2);
+    assert!(stderr_of(&run(folder.path(), "export back --out both"), 2).contains("already exists"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_real_robot_must_be_fetched_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let listed: Vec<serde_json::Value> =
+        serde_json::from_slice(&run(folder.path(), "robots list --json").stdout).unwrap();
+    assert_eq!(listed.iter().filter(|robot| robot["status"] == "not fetched").count(), 50);
+    assert!(stderr_of(&run(folder.path(), "export kraby --out out"), 2).contains("bodyshop robots fetch kraby"));
+    assert!(stderr_of(&run(folder.path(), "robots fetch kraby --from ."), 2).contains("no exact copy"));
+    assert!(stderr_of(&run(folder.path(), "robots fetch go2 --from ."), 2).contains("`unitree_go2`"));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs ../shared"]
+fn a_fetched_group_works_as_a_robot() {
+    let folder = tempfile::tempdir().unwrap();
+    let makers = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/robots");
+    std::os::unix::fs::symlink(makers, folder.path().join("makers")).unwrap();
+    stderr_of(&run(folder.path(), "robots fetch hexapods --from makers"), 0);
+    stderr_of(&run(folder.path(), "export hexapods --format urdf --out out"), 0);
+    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 8);
+}
