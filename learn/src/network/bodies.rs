@@ -11,7 +11,7 @@ use crate::LearnError;
 use crate::backend::{download, indices, ops, upload};
 
 /// A feature that hardly varies in training is not magnified beyond this, or another robot would read as an outlier.
-const LEAST_DEVIATION: f32 = 0.1;
+const LEAST_DEVIATION: f32 = 0.25;
 
 /// The mean and the deviation of each column of a description.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -28,6 +28,7 @@ const FOOT_SCALES: [f32; FOOT_STATES] = [1.0, 3.0, 3.0];
 /// Noisy angle and velocity, last action, held flag, true angle and velocity. The policy reads the first four and
 /// the critic the last four.
 const JOINT_SCALES: [f32; ObservationLayout::JOINT_VALUES] = [3.0, 0.15, 0.5, 1.0, 3.0, 0.15];
+const ACTION_COLUMN: usize = 2;
 const HELD_COLUMN: usize = 3;
 /// Keeps a tumbling robot, or a foot that has been down for ages, from swamping a minibatch.
 const LARGEST_FEATURE: f32 = 6.0;
@@ -64,6 +65,18 @@ impl Samples {
 
     pub(super) fn columns(&self, columns: &[usize]) -> Tensor<2> {
         self.features.clone().select(1, indices(columns.iter().copied(), &self.features.device()))
+    }
+
+    /// The last actions of the first `joints` joints, zero on padding.
+    pub(crate) fn last_actions(&self, joints: usize) -> Tensor<2> {
+        let Columns { first, stride } = self.policy_joints();
+        let columns: Vec<usize> = (0..joints).map(|joint| first + joint * stride + ACTION_COLUMN).collect();
+        self.columns(&columns) / JOINT_SCALES[ACTION_COLUMN]
+    }
+
+    /// The curriculum level, `[samples, 1]`.
+    pub(crate) fn levels(&self) -> Tensor<2> {
+        self.columns(&[ObservationLayout::LEVEL])
     }
 
     pub(super) fn policy_joints(&self) -> Columns {

@@ -1,6 +1,7 @@
 //! The policy: one Gaussian action for each joint of any robot.
 
 use burn::tensor::Tensor;
+use burn::tensor::activation::sigmoid;
 
 use super::encoder::{Channels, Encoder, Inputs};
 use super::features::{JOINT_STATES, POLICY_GENERAL};
@@ -10,6 +11,8 @@ use crate::backend::ops;
 
 const LARGEST_MEAN: f32 = 10.0;
 const DEVIATION_RANGE: [f32; 2] = [0.01, 2.0];
+/// An untrained policy keeps 62% of each last action.
+const FIRST_CARRY_LOGIT: f32 = 0.5;
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -20,15 +23,21 @@ pub struct PolicyNet {
     general: usize,
     core: Stack,
     log_deviation: Dense,
+    /// The share of its last action that a joint keeps. It smooths both the gait and the exploration.
+    carry: Option<Dense>,
     action_gain: f32,
+}
+
+/// What the policy reads off each joint's channel logits, one row for each token.
+#[derive(Debug, Clone)]
+struct Readouts {
+    log_deviation: Tensor<2>,
+    carry: Option<Tensor<2>>,
 }
 
 /// The part of the policy that depends only on the weights and the designs.
 #[derive(Debug, Clone)]
-pub struct Prepared {
-    channels: Option<Channels>,
-    log_deviation: Option<Tensor<2>>,
-}
+pub struct Prepared(Option<(Channels, Readouts)>);
 
 /// A Gaussian for each sample and joint, `[samples, most joints]`. Both members are zero on padding.
 #[derive(Debug, Clone)]
@@ -54,32 +63,38 @@ impl PolicyNet {
         let read = joints.pooled + POLICY_GENERAL.len() + general;
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
-        let log_deviation =
-            Dense::new(&mut layout, "policy.log_deviation", Size::single(channels, 1), Finish::Linear(0.01));
-        Self { layout, joints, general, core, log_deviation, action_gain: if paper { 1.0 } else { 3.0 } }
+        let mut readout = |name| Dense::new(&mut layout, name, Size::single(channels, 1), Finish::Linear(0.01));
+        let (log_deviation, carry) = (readout("policy.log_deviation"), (!paper).then(|| readout("policy.carry")));
+        Self { layout, joints, general, core, log_deviation, carry, action_gain: if paper { 1.0 } else { 3.0 } }
     }
 
     /// Does the work that all samples of these designs share.
     pub fn prepare(&self, weights: &Weights, bodies: &Bodies) -> Prepared {
         let channels = self.joints.channels_by_design(weights, &bodies.joints);
-        Prepared { log_deviation: channels.as_ref().map(|channels| self.log_deviation(weights, channels)), channels }
+        Prepared(channels.map(|channels| (channels.clone(), self.readouts(weights, &channels))))
     }
 
-    fn log_deviation(&self, weights: &Weights, channels: &Channels) -> Tensor<2> {
-        let [least, most] = DEVIATION_RANGE.map(f32::ln);
-        self.log_deviation.forward(weights, channels.logits.clone()).clamp(least, most)
+    fn readouts(&self, weights: &Weights, channels: &Channels) -> Readouts {
+        let ([least, most], read) =
+            (DEVIATION_RANGE.map(f32::ln), |layer: &Dense| layer.forward(weights, channels.logits.clone()));
+        Readouts {
+            log_deviation: read(&self.log_deviation).clamp(least, most),
+            carry: self.carry.as_ref().map(|carry| sigmoid(read(carry) + FIRST_CARRY_LOGIT)),
+        }
     }
 
     /// The action distribution of each sample, in the joints' canonical directions.
     pub fn act(&self, weights: &Weights, prepared: &Prepared, bodies: &Bodies, samples: &Samples) -> Actions {
-        let columns = samples.policy_joints();
-        let (channels, routing) =
-            self.joints.route(weights, prepared.channels.clone(), &bodies.joints, samples, columns);
-        let log_deviation = prepared.log_deviation.clone().unwrap_or_else(|| self.log_deviation(weights, &channels));
+        let (columns, (by_design, readouts)) = (samples.policy_joints(), prepared.0.clone().unzip());
+        let (channels, routing) = self.joints.route(weights, by_design, &bodies.joints, samples, columns);
+        let Readouts { log_deviation, carry } = readouts.unwrap_or_else(|| self.readouts(weights, &channels));
         let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
-        let input =
-            Tensor::cat(vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)], 1);
-        let mean = ops::read_out(self.core.forward(weights, input), channels.weights, &routing) * self.action_gain;
+        let general = [samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)];
+        let core = self.core.forward(weights, Tensor::cat([&[pooled], &general[..]].concat(), 1));
+        let mut mean = ops::read_out(core, channels.weights, &routing) * self.action_gain;
+        if let Some(carry) = carry {
+            mean = mean + ops::spread(carry, &routing) * samples.last_actions(routing.most);
+        }
         Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
     }
 }

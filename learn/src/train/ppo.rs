@@ -56,7 +56,6 @@ pub struct Lesson<'a> {
     pub policy: (&'a PolicyNet, Weights),
     pub critic: (&'a CriticNet, Weights),
     pub settings: &'a Ppo,
-    pub entropy_weight: f32,
 }
 
 impl Lesson<'_> {
@@ -121,13 +120,17 @@ impl Lesson<'_> {
         let now = policy.act(&weights, &policy.prepare(&weights, &shard.bodies), &shard.bodies, &shard.samples);
         let taken = self.rollout.actions.clone().select(0, indices(shard.rows.iter().copied(), self.compute.device()));
         let before = taken.clone().narrow(1, taken.dims()[1] - 1, 1);
-        let noise = (taken.narrow(1, 0, now.mean.dims()[1]) - now.mean) / now.log_deviation.clone().exp();
+        let (joints, levels) = (now.mean.dims()[1], shard.samples.levels());
+        let jerk = (now.mean.clone() - shard.samples.last_actions(joints)).square().sum_dim(1);
+        let noise = (taken.narrow(1, 0, joints) - now.mean) / now.log_deviation.clone().exp();
         let log_ratio = (log_likelihood(noise, now.log_deviation.clone()) - before).clamp_max(LARGEST_LOG_RATIO);
         let (ratio, clip) = (log_ratio.clone().exp(), self.settings.clip as f32);
         let clipped = ratio.clone().clamp(1.0 - clip, 1.0 + clip) * advantages.clone();
         let surrogate = -(ratio.clone() * advantages).min_pair(clipped);
         let entropy = now.log_deviation.sum_dim(1);
-        let loss = (surrogate.clone() - entropy.clone() * self.entropy_weight) * shares;
+        let [easiest, hardest] = self.settings.entropy;
+        let bonus = entropy.clone() * (levels.clone() * (hardest - easiest) + easiest);
+        let loss = (surrogate.clone() - bonus + jerk * (levels * self.settings.smoothing)) * shares;
         let gradient = weights.gradient(&mut loss.backward());
         let [surrogate, ratio, log_ratio, entropy] =
             [surrogate, ratio, log_ratio, entropy].map(Tensor::without_autodiff);

@@ -29,7 +29,7 @@ pub struct Settings {
     pub task: TaskSettings,
 }
 
-/// Proximal policy optimisation. A pair gives the value at the start and at the end of the schedule.
+/// Proximal policy optimisation. Rates and targets go from the start to the end of the schedule.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ppo {
@@ -47,8 +47,11 @@ pub struct Ppo {
     pub advantage_decay: f64,
     /// How far the likelihood ratio may move from 1.
     pub clip: f64,
-    /// The weight of the entropy, summed over joints.
+    /// The weight of the entropy, summed over joints, at curriculum levels 0 and 1.
     pub entropy: [f64; 2],
+    /// The weight at level 1 of the mean action's squared change, summed over joints. The reward asks for the same,
+    /// but through noisy advantages, and not at all once it has fallen to zero.
+    pub smoothing: f64,
     /// The longest gradient of each network.
     pub gradient_norm: f64,
     /// The divergence of one iteration that the policy's learning rate is steered to.
@@ -105,8 +108,9 @@ impl Settings {
                 advantage_decay: 0.9,
                 clip: 0.2,
                 entropy: [0.008, 0.002],
+                smoothing: 0.02,
                 gradient_norm: 1.0,
-                kl_target: [0.02, 0.003],
+                kl_target: [0.03, 0.008],
                 critic_rate: [1e-3, 1e-4],
             },
             curriculum: CurriculumSettings {
@@ -114,7 +118,7 @@ impl Settings {
                 rise_share: 0.4,
                 rise_below: 0.5,
                 fall_above: 0.65,
-                least_kept_reward: 0.35,
+                least_kept_reward: 0.45,
             },
             designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
             task: TaskSettings::default(),
@@ -145,7 +149,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 20] = [
+        let ranges: [(&str, &[f64], f64, f64); 21] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -157,6 +161,7 @@ impl Settings {
             ("ppo.advantage_decay", &[ppo.advantage_decay], 0.0, 1.0),
             ("ppo.clip", &[ppo.clip], 1e-3, 1.0),
             ("ppo.entropy", &ppo.entropy, 0.0, 1.0),
+            ("ppo.smoothing", &[ppo.smoothing], 0.0, 10.0),
             ("ppo.gradient_norm", &[ppo.gradient_norm], 1e-3, 1e6),
             ("ppo.kl_target", &ppo.kl_target, 1e-5, 1.0),
             ("ppo.critic_rate", &ppo.critic_rate, 0.0, 0.1),

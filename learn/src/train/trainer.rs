@@ -205,7 +205,6 @@ impl<'a> Trainer<'a> {
             policy: (policy, policy.layout.weights(&self.optimisers[0].parameters)),
             critic: (critic, critic.layout.weights(&self.optimisers[1].parameters)),
             settings,
-            entropy_weight: self.progress.scheduled(settings.entropy) as f32,
         }
     }
 
