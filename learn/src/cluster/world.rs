@@ -68,7 +68,12 @@ impl Transport for World {
     }
 
     fn finish(self: Box<Self>) {
-        let Self { universe, watchdog, .. } = *self;
-        watchdog.during(|| drop(ManuallyDrop::into_inner(universe)));
+        let Self { universe, everyone, watchdog } = *self;
+        watchdog.during(|| {
+            // A launcher kills the job once any rank exits with a status, and rank 0 may still be saving.
+            everyone.barrier();
+            drop(everyone);
+            drop(ManuallyDrop::into_inner(universe));
+        });
     }
 }

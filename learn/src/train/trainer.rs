@@ -1,5 +1,8 @@
 //! One iteration after another: a rollout, an update, and fresh designs.
 
+#[cfg(all(test, feature = "mpi"))]
+mod two_ranks;
+
 use std::time::Instant;
 
 use bodyshop_engine::{Environments, Group, KernelForm};

@@ -1,0 +1,9 @@
+//! Tests of the `bodyshop` binary, run as a user runs it.
+
+mod bench;
+mod doctor;
+#[cfg(all(unix, feature = "mpi"))]
+mod ranks;
+#[cfg(unix)]
+mod survival;
+mod tiny_run;
