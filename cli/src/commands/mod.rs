@@ -1,6 +1,7 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
 mod compare;
+mod bench;
 mod completions;
 mod design;
 mod doctor;
@@ -20,6 +21,7 @@ pub enum Command {
     Train(train::Args),
     Robots(robots::Args),
     Export(export::Args),
+    Bench(bench::Args),
     Doctor(doctor::Args),
     Simulate(simulate::Args),
     Completions(completions::Args),
@@ -34,6 +36,7 @@ impl Command {
             Self::Train(args) => train::run(args),
             Self::Robots(args) => robots::run(args),
             Self::Export(args) => export::run(args),
+            Self::Bench(args) => bench::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::Simulate(args) => simulate::run(args),
             Self::Completions(args) => completions::run(args),

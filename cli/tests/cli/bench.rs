@@ -1,18 +1,22 @@
 //! `bodyshop bench`.
 
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::tiny_run::{BODYSHOP, stderr_of};
+use crate::tiny_run::{BODYSHOP, TinyRun, stderr_of};
 
-fn bench(arguments: &str) -> Output {
-    Command::new(BODYSHOP).arg("bench").args(arguments.split(' ')).output().unwrap()
+fn bench(arguments: &str) -> Command {
+    let mut command = Command::new(BODYSHOP);
+    command.arg("bench").args(arguments.split(' '));
+    command
 }
 
 #[test]
 fn every_workload_is_reported() {
-    let output = bench("quadruped --envs 16 --form table --json");
+    let run = TinyRun::new();
+    stderr_of(&run.command(1).output().unwrap(), 0);
+    let output = bench("quadruped --envs 16 --form table --json --model").arg(run.path("")).output().unwrap();
     stderr_of(&output, 0);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["adapter"], *bodyshop_engine::Gpu::open(None).unwrap().info.name);
@@ -31,6 +35,6 @@ fn every_workload_is_reported() {
 
 #[test]
 fn impossible_batches_are_refused_with_a_size_that_works() {
-    assert!(stderr_of(&bench("quadruped hexapod --envs 1 --form table"), 2).contains("give 2 or more"));
-    assert!(stderr_of(&bench("--only env --envs 1000000000 --form table"), 2).contains("at most"));
+    assert!(stderr_of(&bench("quadruped hexapod --envs 1 --form table").output().unwrap(), 2).contains("give 2 or more"));
+    assert!(stderr_of(&bench("--only env --envs 1000000000 --form table").output().unwrap(), 2).contains("at most"));
 }
