@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import cluster
 import learner
 import simulator
 from harness import WORKSPACE, Rig
@@ -25,6 +26,7 @@ GROUPS = {
     "learning": learner.learning,
     "search": learner.search,
     "mass-redesign": learner.mass_redesign,
+    "scaling": cluster.scaling,
 }
 
 

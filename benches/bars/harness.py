@@ -77,6 +77,10 @@ def execute(*command: object, watch_gpu: bool = False, **variables: str) -> Fini
         return Finished(stdout.read(), seconds, ended[2].ru_maxrss * 1024 / 1e9, gpu_gb)
 
 
+def metrics_of(run: Path) -> list[Any]:
+    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+
+
 @dataclass
 class Rig:
     """The binary, the reference data, and a scratch folder."""
@@ -96,7 +100,7 @@ class Rig:
         """A fresh training run, with its folder and its rows of metrics."""
         out = self.folder()
         finished = self.run("train", robots, "--out", out, "--steps", steps, *options, watch_gpu=True)
-        return finished, out, [json.loads(line) for line in (out / "metrics.jsonl").read_text().splitlines()]
+        return finished, out, metrics_of(out)
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -110,7 +114,7 @@ class Rig:
 
     @cached_property
     def adapter(self) -> Any:
-        return self.run("bench", "--only", "physics", "--envs", 1, "--json").json()
+        return self.run("bench", "--only", "physics", "--envs", 1, "--form", "table", "--json").json()
 
     @property
     def software(self) -> bool:

@@ -62,7 +62,9 @@ impl Stages {
         let layout = environments.layout();
         let actions = vec![0.0; envs * layout.max_joints];
         let (mut observations, mut outcomes) = (vec![0.0; envs * layout.width()], vec![Outcome::default(); envs]);
-        self.time("step_host", envs, "step", || Ok(environments.step_host(&actions, &mut observations, &mut outcomes)?))?;
+        self.time("step_host", envs, "step", || {
+            Ok(environments.step_host(&actions, &mut observations, &mut outcomes)?)
+        })?;
         self.time("snapshot", envs, "environment", || Ok(environments.snapshot()?))
     }
 }

@@ -53,7 +53,8 @@ impl<'a> Scene<'a> {
         let start_seconds = started.elapsed().as_secs_f64();
 
         let stances: Vec<_> = self.robot_of_each_env().map(State::standing).collect();
-        let targets = self.inputs(physics.max_joints(), |_, joint, noise_rad| joint.actuator.nominal_rad + noise_rad)?;
+        let targets =
+            self.inputs(physics.max_joints(), |_, joint, noise_rad| joint.actuator.nominal_rad + noise_rad)?;
         let timing = Timing::of(|| {
             physics.set_states(&stances)?;
             self.time_steps(&targets, |targets| physics.step_with(targets, SUBSTEPS as u32))

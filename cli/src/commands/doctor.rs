@@ -24,7 +24,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     println!("Largest buffer: {} MiB", limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) >> 20);
     println!("MPI: {}", if cfg!(feature = "mpi") { "built in" } else { "not built in; one GPU for each job" });
     let SelfCheck { cases, median_error, worst_error } = self_check(&gpu, KernelForm::Table)?;
-    println!("Kernels: {cases} cases match MuJoCo (relative error: median {median_error:.0e}, worst {worst_error:.0e})");
+    println!(
+        "Kernels: {cases} cases match MuJoCo (relative error: median {median_error:.0e}, worst {worst_error:.0e})"
+    );
 
     if let Some(remedy) = gpu::missing_driver_remedy() {
         anyhow::bail!("only a software adapter works; {remedy}");

@@ -29,12 +29,15 @@ fn every_workload_is_reported() {
 
     // Noisy targets leave the robot on its feet, a little lower than it stood.
     let robot = bodyshop_robots::resolve(&["quadruped".into()]).remove(0).1.unwrap().robot;
-    let share = results[0]["final_height_m"].as_f64().unwrap() / bodyshop_engine::State::standing(&robot).position_w_m.z;
+    let share =
+        results[0]["final_height_m"].as_f64().unwrap() / bodyshop_engine::State::standing(&robot).position_w_m.z;
     assert!((0.7..1.0).contains(&share), "{share}");
 }
 
 #[test]
 fn impossible_batches_are_refused_with_a_size_that_works() {
-    assert!(stderr_of(&bench("quadruped hexapod --envs 1 --form table").output().unwrap(), 2).contains("give 2 or more"));
+    assert!(
+        stderr_of(&bench("quadruped hexapod --envs 1 --form table").output().unwrap(), 2).contains("give 2 or more")
+    );
     assert!(stderr_of(&bench("--only env --envs 1000000000 --form table").output().unwrap(), 2).contains("at most"));
 }

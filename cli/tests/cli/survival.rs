@@ -92,5 +92,7 @@ fn a_second_job_is_refused_the_folder_and_the_first_goes_on() {
 #[test]
 fn a_build_without_mpi_refuses_to_be_one_of_several_ranks() {
     let run = TinyRun::new();
-    assert!(stderr_of(&run.command(1).env("SLURM_STEP_NUM_TASKS", "2").output().unwrap(), 2).contains("--features mpi"));
+    assert!(
+        stderr_of(&run.command(1).env("SLURM_STEP_NUM_TASKS", "2").output().unwrap(), 2).contains("--features mpi")
+    );
 }

@@ -24,7 +24,9 @@ const FORMS: [(&str, KernelForm); 3] =
 
 /// Check the kernels on this adapter, then measure physics, task, rollout, training and design rates.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bodyshop bench\n  bodyshop bench my_robot.urdf --only physics --envs 1024,4096 --json")]
+#[command(
+    after_help = "Examples:\n  bodyshop bench\n  bodyshop bench my_robot.urdf --only physics --envs 1024,4096 --json"
+)]
 pub struct Args {
     /// Robots that share one batch [default: the built-in quadruped, then all built-in robots together]
     #[arg(value_name = "ROBOT")]
@@ -70,7 +72,9 @@ impl Args {
     fn batch_sizes(&self, workload: Workload, gpu: &Gpu, robots: usize) -> Result<Vec<usize>, BadInput> {
         if !self.envs.is_empty() && (workload != Workload::Design || self.only == [Workload::Design]) {
             return match self.envs.iter().find(|&&envs| envs < robots) {
-                Some(envs) => Err(BadInput(format!("--envs {envs} is too few for {robots} robots; give {robots} or more"))),
+                Some(envs) => {
+                    Err(BadInput(format!("--envs {envs} is too few for {robots} robots; give {robots} or more")))
+                }
                 None => Ok(self.envs.clone()),
             };
         }
@@ -98,7 +102,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let gpu = args.adapter.open()?;
     let ready_seconds = started.elapsed().as_secs_f64();
     eprintln!("checking the kernels on {}", gpu::describe(&gpu.info));
-    let forms = if args.form == KernelForm::Auto { &[KernelForm::Table, KernelForm::Unrolled][..] } else { &[args.form] };
+    let forms =
+        if args.form == KernelForm::Auto { &[KernelForm::Table, KernelForm::Unrolled][..] } else { &[args.form] };
     for &form in forms {
         bodyshop_engine::self_check(&gpu, form).context("nothing was timed")?;
     }
@@ -141,13 +146,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         println!("{}", serde_json::to_string_pretty(&report)?);
     } else {
         println!("{}", gpu::describe(&gpu.info));
-        println!("{}", table(&["workload", "robots", "batch", "per second", "range", "of", "kernel"], results.iter().map(row)));
+        println!(
+            "{}",
+            table(&["workload", "robots", "batch", "per second", "range", "of", "kernel"], results.iter().map(row))
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn row(measurement: &Measurement) -> Vec<String> {
-    let Measurement { workload, robots, envs, per_second, per_second_range: [low, high], unit, simulated, .. } = measurement;
+    let Measurement { workload, robots, envs, per_second, per_second_range: [low, high], unit, simulated, .. } =
+        measurement;
     let used = |form| simulated.as_ref().is_some_and(|simulated| simulated.forms.contains(form));
     let forms: Vec<_> = FORMS.iter().filter(|(_, form)| used(form)).map(|(name, _)| *name).collect();
     vec![

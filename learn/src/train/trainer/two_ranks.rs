@@ -28,7 +28,8 @@ fn two_ranks_learn_as_one_batch() {
     let compute = Compute::open(ranks.open_gpu(None, true).unwrap()).unwrap();
     let robots = [bodyshop_robots::resolve(&["quadruped".into()]).remove(0).1.unwrap().robot];
     let settings = Settings::suited_to(compute.backend(), 1).overlaid(SETTINGS.parse().unwrap()).unwrap();
-    let job = Job { compute: &compute, collective: ranks.collective(), robots: &robots, settings: &settings, from: None };
+    let job =
+        Job { compute: &compute, collective: ranks.collective(), robots: &robots, settings: &settings, from: None };
     rollouts_differ_and_weights_do_not(job);
     halves_of_a_batch_give_its_gradient(job);
     ranks.finish();
