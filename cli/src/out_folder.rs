@@ -17,7 +17,7 @@ const LOCK_FILE: &str = ".lock";
 /// A folder that this run alone may write to.
 pub struct OutFolder {
     path: PathBuf,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl OutFolder {
@@ -54,9 +54,14 @@ impl OutFolder {
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(refuse("another run is writing there".into()).into());
         }
-        let folder = Self { path: path.to_owned(), _lock: lock };
+        let folder = Self { path: path.to_owned(), _lock: Some(lock) };
         folder.write_json(settings_file, &settings)?;
         Ok(folder)
+    }
+
+    /// The folder that rank 0 of this same job has claimed.
+    pub fn claimed_by_first_rank(path: &Path) -> Self {
+        Self { path: path.to_owned(), _lock: None }
     }
 
     /// The path of something in the folder.

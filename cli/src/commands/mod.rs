@@ -1,7 +1,7 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
-mod compare;
 mod bench;
+mod compare;
 mod completions;
 mod design;
 mod doctor;

@@ -98,7 +98,7 @@ fn robots_named(names: &[String]) -> anyhow::Result<Vec<Robot>> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
-    let robots = robots_named(if args.robots.is_empty() { &[DEFAULT_ROBOT.into()] } else { &args.robots })?;
+    let robots = robots_named(&if args.robots.is_empty() { vec![DEFAULT_ROBOT.into()] } else { args.robots.clone() })?;
     let gpu = args.adapter.open()?;
     let ready_seconds = started.elapsed().as_secs_f64();
     eprintln!("checking the kernels on {}", gpu::describe(&gpu.info));

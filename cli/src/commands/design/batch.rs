@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use bodyshop_design::{BoxError, Constraints, DesignSpace, Findings, Plan, redesign};
-use bodyshop_learn::{Agent, Compute, Model};
+use bodyshop_learn::{Agent, Collective, Compute, Model};
 use bodyshop_record::Study;
 
 use super::subject::Subject;
@@ -14,9 +14,14 @@ use crate::terminal::Meter;
 /// Units of the progress bar for one robot.
 const TICKS: u64 = 1000;
 
+/// The study of each subject by its folder, or why there is none.
+type Studies = HashMap<String, Result<Study, String>>;
+
 /// Everything that a chunk is studied with.
 pub struct Batch<'a> {
     pub compute: &'a Compute,
+    /// The ranks that share the robots out.
+    pub collective: &'a dyn Collective,
     pub model: &'a Model,
     pub plan: &'a Plan,
     pub constraints: &'a Constraints,
@@ -27,16 +32,22 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// The study of each subject by its folder, or why there is none.
-    pub fn study(
-        &self,
-        subjects: &[&Subject],
-        out: &OutFolder,
-    ) -> anyhow::Result<HashMap<String, Result<Study, String>>> {
-        let mut pending = subjects.to_vec();
+    /// The studies of all subjects on rank 0, and of their own share on the others. Every rank must call this.
+    pub fn study(&self, subjects: &[&Subject], out: &OutFolder) -> anyhow::Result<Studies> {
+        let mut distinct = subjects.to_vec();
         // Robots of a similar size share a chunk, so that little of it is padding.
-        pending.sort_by_key(|subject| (subject.imported.robot.joints.len(), &subject.folder));
-        pending.dedup_by_key(|subject| &subject.folder);
+        distinct.sort_by_key(|subject| (subject.imported.robot.joints.len(), &subject.folder));
+        distinct.dedup_by_key(|subject| &subject.folder);
+        let own = distinct.into_iter().skip(self.collective.rank()).step_by(self.collective.size());
+        let mut studies = self.study_share(own.collect(), out)?;
+        let report = if self.collective.rank() == 0 { Vec::new() } else { serde_json::to_vec(&studies)? };
+        for report in self.collective.gather(&report).iter().skip(1) {
+            studies.extend(serde_json::from_slice::<Studies>(report)?);
+        }
+        Ok(studies)
+    }
+
+    fn study_share(&self, mut pending: Vec<&Subject>, out: &OutFolder) -> anyhow::Result<Studies> {
         let (total, mut studies) = (pending.len(), HashMap::new());
         pending.retain(|subject| {
             subject.stored_study(out).map(|study| studies.insert(subject.folder.clone(), Ok(study))).is_none()

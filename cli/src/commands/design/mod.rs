@@ -7,6 +7,7 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use bodyshop_design::{Effort, Estimate, Method, Plan, Space, improvements};
 use bodyshop_learn::Compute;
@@ -19,10 +20,12 @@ use self::constraints::ConstraintArgs;
 pub use self::subject::digest;
 use self::subject::{ROBOTS_FOLDER, Subject};
 use crate::exit::{self, BadInput};
-use crate::options::{AdapterArgs, ModelArgs};
+use crate::options::{ModelArgs, RankArgs};
 use crate::out_folder::{OutFolder, stop_at_signals};
 
 pub const REPORT_FILE: &str = "report.html";
+/// Ranks meet only when all have finished, and one may have had much slower robots.
+const RANK_PATIENCE: Duration = Duration::from_secs(6 * 3600);
 
 /// Redesign robots, verify each against its original, and export them. The same command continues a stopped run.
 #[derive(clap::Args)]
@@ -60,7 +63,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    ranks: RankArgs,
     #[command(flatten)]
     constraints: ConstraintArgs,
 }
@@ -164,7 +167,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             entries.iter().filter_map(|(_, subject)| subject.as_ref().err().map(String::as_str)).collect();
         return Err(BadInput(problems.join("\n")).into());
     }
-    let compute = Compute::open(args.adapter.open()?)?;
+    let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
+    let (compute, collective) = (Compute::open(gpu)?, ranks.collective());
+    let is_first = collective.rank() == 0;
     let level = args.effort.unwrap_or(EffortArg::suited_to(&compute));
     let mut effort = level.pick(Effort::QUICK, Effort::FULL);
     effort.verifying_episodes = args.episodes.map_or(effort.verifying_episodes, |episodes| episodes as usize);
@@ -181,15 +186,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         seed: plan.seed,
         constraints: serde_json::to_value(&constraints)?,
     };
-    let out = OutFolder::claim(&args.out, Run::FILE, &settings, &[Outcome::FILE, REPORT_FILE])?;
-    args.keep_earlier_results(&out, &entries)?;
-    eprintln!("{compute}");
+    let out = if is_first {
+        let out = OutFolder::claim(&args.out, Run::FILE, &settings, &[Outcome::FILE, REPORT_FILE])?;
+        args.keep_earlier_results(&out, &entries)?;
+        out
+    } else {
+        OutFolder::claimed_by_first_rank(&args.out)
+    };
+    // No rank may write before the claim has succeeded.
+    collective.any(false);
+    eprintln!("{}{compute}", ranks.label());
 
     // A chunk is what a stopped run loses. On a CPU small ones are already efficient; a GPU needs many robots.
     let chunk = if compute.gpu().is_software() { level.pick(8, 1) } else { level.pick(256, 32) };
     let chunk = (chunk / plan.random_starts.div_ceil(4).max(1)).max(1);
     let batch = Batch {
         compute: &compute,
+        collective,
         model: &model,
         plan: &plan,
         constraints: &constraints,
@@ -197,6 +210,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         chunk,
     };
     let studies = batch.study(&subjects, &out)?;
+    ranks.finish();
+    if !is_first {
+        return Ok(ExitCode::SUCCESS);
+    }
     let studied = entries.iter().map(|(given, subject)| {
         let subject = subject.as_ref().map_err(String::clone);
         (
