@@ -52,7 +52,12 @@ def record(scene: Path) -> dict[str, Any]:
         stir(model, data, index, random)
         data.qpos, data.qvel, data.ctrl = rounded(data.qpos), rounded(data.qvel), rounded(data.ctrl)
         cases.append(
-            {"qpos": rounded(data.qpos), "qvel": rounded(data.qvel), "targets": rounded(data.ctrl[by_joint]), "steps": 1}
+            {
+                "qpos": rounded(data.qpos),
+                "qvel": rounded(data.qvel),
+                "targets": rounded(data.ctrl[by_joint]),
+                "steps": 1,
+            }
         )
         mujoco.mj_step(model, data)
         answers.append({"qpos": rounded(data.qpos), "qvel": rounded(data.qvel)})

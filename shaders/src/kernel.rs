@@ -47,20 +47,19 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// Room for each of these topologies with its number of proxies. Sizes are rounded up, so that similar batches get
-    /// the same source and find it in the driver's cache.
-    pub fn for_robots(robots: &[(&Topology, usize)]) -> Self {
-        let most = |multiple: u32, count: fn(&Topology, usize) -> u32| {
-            let counts = robots.iter().map(|&(topology, proxies)| count(topology, proxies));
-            counts.fold(1, u32::max).next_multiple_of(multiple)
+    /// Room for each of these topologies. Sizes are rounded up, so that similar batches get the same source and find it
+    /// in the driver's cache.
+    pub fn for_topologies(topologies: &[&Topology]) -> Self {
+        let most = |multiple: u32, count: fn(&Topology) -> u32| {
+            topologies.iter().copied().map(count).fold(1, u32::max).next_multiple_of(multiple)
         };
         Self {
-            bodies: most(8, |topology, _| topology.bodies.len() as u32),
-            shapes: most(8, |topology, _| topology.shapes.len() as u32),
-            contacts: most(8, |topology, _| topology.contacts()),
-            feet: most(8, |topology, _| topology.feet()),
-            fork_levels: most(2, |topology, _| topology.fork_levels()),
-            proxies: most(8, |_, proxies| proxies as u32),
+            bodies: most(8, |topology| topology.bodies.len() as u32),
+            shapes: most(8, |topology| topology.shapes.len() as u32),
+            contacts: most(8, Topology::contacts),
+            feet: most(8, Topology::feet),
+            fork_levels: most(2, Topology::fork_levels),
+            proxies: most(16, Topology::proxies),
         }
     }
 }
@@ -94,6 +93,7 @@ impl Kernel {
             unrolled => self.unrolled,
             feet => self.unrolled.as_ref().map(Topology::feet),
             contacts => self.unrolled.as_ref().map(Topology::contacts),
+            proxies => self.unrolled.as_ref().map(Topology::proxies),
             capacity => self.capacity,
             lanes => self.lanes,
             preload => self.preload,

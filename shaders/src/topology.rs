@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::layout::{BodyNode, NONE, ShapeKind, ShapeNode};
 
-/// A tree of bodies and the kinds of its foot shapes. Robots with equal topologies share an unrolled kernel.
+/// A tree of bodies, the kinds of its foot shapes, and the bodies that carry proxies. Robots with equal topologies
+/// share an unrolled kernel.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Topology {
     /// The bodies, depth first.
@@ -14,9 +15,10 @@ pub struct Topology {
 }
 
 impl Topology {
-    /// Takes the parent of each body after the trunk, in depth-first order, and the `(body, foot, kind)` of each foot
-    /// shape, sorted by body.
-    pub fn new(parents: &[usize], shapes: &[(usize, usize, ShapeKind)]) -> Self {
+    /// Takes the parent of each body after the trunk, in depth-first order; the `(body, foot, kind)` of each foot
+    /// shape; and the body of each proxy. Shapes and proxies are numbered by body, and otherwise as given.
+    pub fn new(parents: &[usize], shapes: &[(usize, usize, ShapeKind)], proxies: &[usize]) -> Self {
+        let proxies_before = |body: usize| proxies.iter().filter(|&&carrier| carrier < body).count() as u32;
         let is_fork = |body: usize| parents.iter().filter(|&&parent| parent == body).count() > 1;
         let mut topology = Self { bodies: Vec::new(), shapes: Vec::new() };
         let mut levels = Vec::new();
@@ -36,6 +38,8 @@ impl Topology {
                 end_shape: topology.shapes.len() as u32,
                 first_contact,
                 end_contact: topology.contacts(),
+                first_proxy: proxies_before(body),
+                end_proxy: proxies_before(body + 1),
             });
         }
         topology
@@ -44,6 +48,11 @@ impl Topology {
     /// The number of contact points.
     pub fn contacts(&self) -> u32 {
         self.shapes.last().map_or(0, |shape| shape.end_contact)
+    }
+
+    /// The number of proxies.
+    pub fn proxies(&self) -> u32 {
+        self.bodies.last().map_or(0, |body| body.end_proxy)
     }
 
     /// The number of feet.

@@ -10,10 +10,12 @@ use wgpu::BufferBindingType::{self, Storage, Uniform};
 use super::{KernelForm, Plan};
 use crate::Gpu;
 
-/// `Auto` unrolls a topology that has at least this many environments. Unrolling costs seconds of compilation and a
-/// dispatch of its own, which must be large enough to fill a GPU.
+/// On a software adapter, `Auto` unrolls a topology with this many environments: one workgroup repays the compilation.
 const MIN_UNROLLED_ENVS_SOFTWARE: usize = 16;
-const MIN_UNROLLED_ENVS_GPU: usize = 4096;
+/// On a GPU, it unrolls a batch's only topology from this many environments.
+const MIN_UNROLLED_ENVS_ALONE: usize = 256;
+/// Dispatches run one after another, so among other topologies one must fill a GPU to be worth its own.
+const MIN_UNROLLED_ENVS_MIXED: usize = 16_384;
 
 /// The pipelines that a device has compiled. Clones share them.
 #[derive(Debug, Clone, Default)]
@@ -68,7 +70,8 @@ fn choose_unrolled(plan: &Plan, form: KernelForm, software: bool) -> Vec<bool> {
     }
     let least = match form {
         KernelForm::Auto if software => MIN_UNROLLED_ENVS_SOFTWARE,
-        KernelForm::Auto => MIN_UNROLLED_ENVS_GPU,
+        KernelForm::Auto if envs.len() == 1 => MIN_UNROLLED_ENVS_ALONE,
+        KernelForm::Auto => MIN_UNROLLED_ENVS_MIXED,
         KernelForm::Table => usize::MAX,
         KernelForm::Unrolled => 0,
     };
@@ -86,12 +89,11 @@ fn kernels_for(plan: &Plan, unrolled: &[bool], software: bool) -> Vec<(Kernel, V
         }
     }
     let kernel = |(topology, groups): (Option<&Topology>, Vec<usize>)| {
-        let structures = groups.iter().map(|&group| &plan.groups[group].structure);
-        let robots: Vec<_> = structures.map(|structure| (&structure.topology, structure.proxies)).collect();
+        let topologies: Vec<_> = groups.iter().map(|&group| &plan.groups[group].structure.topology).collect();
         let kernel = Kernel {
             program: plan.program,
             unrolled: topology.cloned(),
-            capacity: Capacity::for_robots(&robots),
+            capacity: Capacity::for_topologies(&topologies),
             lanes: plan.lanes as u32,
             preload: software && topology.is_some(),
         };

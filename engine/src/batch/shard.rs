@@ -94,7 +94,7 @@ impl Shard {
                 shapes: topology.shapes.len() as u32,
                 contacts: topology.contacts(),
                 feet: topology.feet(),
-                proxies: structure.proxies as u32,
+                proxies: topology.proxies(),
                 first_slot: group.slots.start as u32,
                 designs_at: group.designs_at as u32,
                 design_quads: structure.design_quads() as u32,

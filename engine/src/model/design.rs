@@ -21,13 +21,13 @@ impl Structure {
             + self.topology.bodies.len() * MassDesign::QUADS
             + self.joints() * JointDesign::QUADS
             + self.topology.shapes.len() * ShapeDesign::QUADS
-            + self.proxies * ProxyDesign::QUADS
+            + self.topology.proxies() as usize * ProxyDesign::QUADS
     }
 
     /// The words of a design, which must have this structure.
     pub fn pack(&self, design: &Robot) -> Result<Vec<u32>, EngineError> {
         if Self::of(design)? != *self {
-            return Err(refuse(design, "a design needs the tree, feet and number of proxies of its slot's robot"));
+            return Err(refuse(design, "a design needs the tree, feet and proxies of its slot's robot"));
         }
         check_numbers(design)?;
         let weights = SolverWeights::of(design).ok_or_else(|| {
@@ -51,7 +51,9 @@ impl Structure {
             let inverse_mass = weights.inverse_masses[foot.body];
             append(&mut words, shape_design(shape, turned_from_body[foot.body], inverse_mass, foot.shapes.len()));
         }
-        for (proxy, rivals) in design.proxies.iter().zip(rivals(design)) {
+        let mut proxies = design.proxies.clone();
+        proxies.sort_by_key(|proxy| proxy.body);
+        for (proxy, rivals) in proxies.iter().zip(rivals(design, &proxies)) {
             append(&mut words, proxy_design(proxy, turned_from_body[proxy.body], rivals));
         }
         Ok(words)
@@ -170,7 +172,6 @@ fn proxy_design(proxy: &Proxy, turn: Pose, rivals: u64) -> ProxyDesign {
     ProxyDesign {
         centre_l_m: narrow(turn.point(proxy.centre_m)),
         radius_m: proxy.radius_m as f32,
-        body: proxy.body as u32,
         on_foot: proxy.on_foot.into(),
         rivals_low: rivals as u32,
         rivals_high: (rivals >> 32) as u32,
@@ -178,9 +179,9 @@ fn proxy_design(proxy: &Proxy, turn: Pose, rivals: u64) -> ProxyDesign {
 }
 
 /// For each proxy, a bit for each earlier one on another body that is clear of it in the stance.
-fn rivals(design: &Robot) -> Vec<u64> {
+fn rivals(design: &Robot, proxies: &[Proxy]) -> Vec<u64> {
     let poses = design.poses(&design.nominal_rad());
-    let placed: Vec<_> = design.proxies.iter().map(|proxy| (proxy, poses[proxy.body].point(proxy.centre_m))).collect();
+    let placed: Vec<_> = proxies.iter().map(|proxy| (proxy, poses[proxy.body].point(proxy.centre_m))).collect();
     let clear = |a: usize, b: usize| {
         let ((a, a_centre_m), (b, b_centre_m)) = (placed[a], placed[b]);
         a.body != b.body && a_centre_m.distance(b_centre_m) > a.radius_m + b.radius_m

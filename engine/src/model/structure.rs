@@ -20,7 +20,6 @@ pub(crate) struct Structure {
     pub topology: Topology,
     /// For each foot, the foot on the other side, or `NONE`.
     pub twins: Vec<u32>,
-    pub proxies: usize,
 }
 
 impl Structure {
@@ -49,10 +48,10 @@ impl Structure {
         let twin = |(index, foot): (usize, &Foot)| {
             foot.mirror.filter(|&twin| twin != index && twin < robot.feet.len()).map_or(NONE, |twin| twin as u32)
         };
+        let carriers: Vec<_> = robot.proxies.iter().map(|proxy| proxy.body).collect();
         Ok(Self {
-            topology: Topology::new(&depth_first_parents(robot)?, &shapes),
+            topology: Topology::new(&depth_first_parents(robot)?, &shapes, &carriers),
             twins: robot.feet.iter().enumerate().map(twin).collect(),
-            proxies: robot.proxies.len(),
         })
     }
 
@@ -61,7 +60,7 @@ impl Structure {
     }
 }
 
-/// Whether `design` may take a slot of `robot`'s group: it has the same tree, feet and number of proxies.
+/// Whether `design` may take a slot of `robot`'s group: it has the same tree, with feet and proxies on the same bodies.
 pub fn same_structure(robot: &Robot, design: &Robot) -> bool {
     matches!((Structure::of(robot), Structure::of(design)), (Ok(own), Ok(other)) if own == other)
 }

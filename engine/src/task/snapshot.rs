@@ -44,7 +44,7 @@ impl Environments {
     fn shape_checksum(&self) -> u32 {
         let mut words = Vec::new();
         for group in &self.batch.plan.groups {
-            words.extend([group.envs.len(), group.slots.len(), group.structure.proxies].map(|count| count as u32));
+            words.extend([group.envs.len(), group.slots.len()].map(|count| count as u32));
             words.extend_from_slice(bytemuck::cast_slice(&group.structure.topology.bodies));
             words.extend_from_slice(bytemuck::cast_slice(&group.structure.topology.shapes));
         }

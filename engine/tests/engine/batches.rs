@@ -139,6 +139,27 @@ fn a_batch_beyond_the_devices_limits_is_split_or_refused_with_the_number_that_fi
 }
 
 #[test]
+fn the_kernels_and_forms_chosen_for_a_gpu_agree_with_those_for_software() {
+    let [quadruped, hexapod] = ["quadruped", "hexapod"].map(built_in);
+    let posing_as = |device_type| {
+        let mut gpu = GPU.clone();
+        gpu.info.device_type = device_type;
+        gpu
+    };
+    let gpus = [wgpu::DeviceType::DiscreteGpu, wgpu::DeviceType::Cpu].map(posing_as);
+    let [hardware, software] = gpus.each_ref().map(|gpu| {
+        let mut run = Run::on(gpu, &[group(&quadruped, 300)], &brief(), KernelForm::Auto);
+        assert_eq!(run.environments.forms(), [KernelForm::Unrolled]);
+        run.wander(0..3, 0.3);
+        run.outcomes
+    });
+    hardware.iter().zip(software).for_each(|(a, b)| assert_close("reward", a.reward, b.reward, 1e-4));
+
+    let mixed = Run::on(&gpus[1], &[group(&quadruped, 300), group(&hexapod, 2)], &brief(), KernelForm::Auto);
+    assert_eq!(mixed.environments.forms(), [KernelForm::Unrolled, KernelForm::Table]);
+}
+
+#[test]
 fn a_quadruped_with_its_own_design_takes_under_eight_kilobytes() {
     let robot = built_in("quadruped");
     let mut run = Run::new(&[Group { robot: &robot, envs: 256, slots: 256 }], &brief(), KernelForm::Unrolled);
@@ -151,7 +172,7 @@ fn faulty_designs_and_settings_are_refused_and_change_nothing() {
     let robot = built_in("quadruped");
     let mut environments = Run::new(&[group(&robot, 1)], &brief(), KernelForm::Unrolled).environments;
     let before = environments.snapshot().unwrap();
-    let faults: [(&str, fn(&mut Robot)); 7] = [
+    let faults: [Change<Robot>; 7] = [
         ("needs the tree", |design| design.feet.truncate(3)),
         ("depth-first", |design| design.bodies[6].parent = Some(1)),
         ("finite pose, mass", |design| design.bodies[1].inertial.mass_kg = f64::NAN),

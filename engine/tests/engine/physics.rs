@@ -69,9 +69,7 @@ fn starting_a_kilometre_away_changes_nothing() {
     assert!(largest_difference(&ends[0], &ends[1]) < 1e-12);
 }
 
-type Change = (&'static str, fn(&mut Robot));
-
-const CHANGES: [Change; 17] = [
+const CHANGES: [Change<Robot>; 17] = [
     ("mass", |robot| robot.bodies[2].inertial.mass_kg *= 1.2),
     ("centre of mass", |robot| robot.bodies[2].inertial.com_m.x += 0.01),
     ("inertia", |robot| robot.bodies[0].inertial.inertia_kgm2 *= 1.2),
@@ -158,7 +156,7 @@ fn cases_take_their_own_steps_and_their_own_joint_order() {
 #[test]
 fn faulty_cases_are_refused_by_name() {
     let robot = built_in("quadruped");
-    let faults: [(&str, fn(&mut Cases)); 7] = [
+    let faults: [Change<Cases>; 7] = [
         ("names `tail`", |given| given.joints[0] = "tail".into()),
         ("twice", |given| given.joints[0] = given.joints[1].clone()),
         ("leaves out", |given| given.joints.truncate(11)),

@@ -12,6 +12,9 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_with_default_limits(N
 
 pub const FORMS: [KernelForm; 2] = [KernelForm::Table, KernelForm::Unrolled];
 
+/// A named change to a value.
+pub type Change<T> = (&'static str, fn(&mut T));
+
 pub fn built_in(name: &str) -> Robot {
     import_urdf(name, &families::preset(name).unwrap()).unwrap().robot
 }

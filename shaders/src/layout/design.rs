@@ -86,8 +86,6 @@ records! {
         centre_l_m: [f32; 3],
         /// Its radius.
         radius_m: f32,
-        /// The body that carries it.
-        body: u32,
         /// 1 if it may touch the ground, else 0.
         on_foot: u32,
         /// A bit for each of the proxies 0 to 31 that comes earlier and is clear of this one in the stance.

@@ -76,6 +76,10 @@ records! {
         first_contact: u32,
         /// One past its last contact point.
         end_contact: u32,
+        /// Its first proxy.
+        first_proxy: u32,
+        /// One past its last proxy.
+        end_proxy: u32,
     }
 
     /// A foot shape's place in the robot.

@@ -9,17 +9,17 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 fn branching() -> Topology {
     let shapes =
         [(0, 2, ShapeKind::Sphere), (2, 0, ShapeKind::Box), (4, 1, ShapeKind::Capsule), (4, 1, ShapeKind::Cylinder)];
-    Topology::new(&[0, 1, 0, 3, 0, 5, 5], &shapes)
+    Topology::new(&[0, 1, 0, 3, 0, 5, 5], &shapes, &[0, 0, 2, 7])
 }
 
 fn kernels() -> Vec<Kernel> {
-    let (tree, ball) = (branching(), Topology::new(&[], &[(0, 0, ShapeKind::Sphere)]));
-    let forms = [(&tree, 64, false, false), (&tree, 5, true, false), (&tree, 5, true, true), (&ball, 0, true, true)];
-    let both_programs = |(topology, proxies, unrolled, preload): (&Topology, usize, bool, bool)| {
+    let (tree, ball) = (branching(), Topology::new(&[], &[(0, 0, ShapeKind::Sphere)], &[]));
+    let forms = [(&tree, false, false), (&tree, true, false), (&tree, true, true), (&ball, true, true)];
+    let both_programs = |(topology, unrolled, preload): (&Topology, bool, bool)| {
         [Program::Physics, Program::Task].map(|program| Kernel {
             program,
             unrolled: unrolled.then(|| topology.clone()),
-            capacity: Capacity::for_robots(&[(topology, proxies)]),
+            capacity: Capacity::for_topologies(&[topology]),
             lanes: 32,
             preload,
         })

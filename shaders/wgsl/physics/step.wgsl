@@ -26,7 +26,7 @@ fn prepare() {
         {% call(solid) each_shape(owner) %}
             let design = shape_design(shape);
             let sole = sole_of(frame, shape_node.kind, design);
-            {% call each_contact_of(solid) %}
+            {% call each_of(solid, "contact") %}
                 let surface_m = sole.points_m[contact - shape_node.first_contact];
                 prepare_contact(contact, frame, surface_m, sole.tangent, design.inverse_mass);
             {% endcall %}
@@ -43,7 +43,7 @@ fn inward_pass() -> Articulated {
             at_forks[level] = Articulated();
         {% endcall %}
         subtree = articulated_sum(subtree, from_rigid(rigids[body]));
-        {% call each_contact_of(owner) %}
+        {% call each_of(owner, "contact") %}
             subtree = articulated_sum(subtree, from_contact(contacts[contact], pushing_rows[contact]));
         {% endcall %}
         if body > 0u {
@@ -72,7 +72,7 @@ fn outward_pass(trunk_acceleration: Spatial, iteration: u32) -> Solution {
             error = max(error, review_joint(joint, own));
         }
         {% call at_fork(owner, "forks") %} at_forks[level] = acceleration; {% endcall %}
-        {% call each_contact_of(owner) %}
+        {% call each_of(owner, "contact") %}
             error = max(error, review_contact(contact, acceleration, &ground_force_w_n));
         {% endcall %}
     {% endcall %}

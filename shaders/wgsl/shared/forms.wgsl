@@ -31,14 +31,30 @@ body for each part, with the index and the node as literals, so that the driver 
 {%- call repeat("contact", 0, contacts, "0u", "tile.contacts") %}{{ code }}{% endcall -%}
 {%- endmacro -%}
 
-{#- Defines `contact`, over what `each_body` or `each_shape` handed to its caller. -#}
-{%- macro each_contact_of(owner) -%}
+{#- Defines `contact` or `proxy`, as `part` says, over what `each_body` or `each_shape` handed to its caller. -#}
+{%- macro each_of(owner, part) -%}
 {%- set code = caller() -%}
+{%- set first, end = "first_" ~ part, "end_" ~ part -%}
+{%- call repeat(part, unrolled and owner[first], unrolled and owner[end], owner ~ "." ~ first, owner ~ "." ~ end) %}
+    {{ code }}
+{% endcall -%}
+{%- endmacro -%}
+
+{#- Defines `proxy`, and hands its caller what `each_earlier_proxy` needs. -#}
+{%- macro each_proxy() -%}
 {%- if unrolled -%}
-{%- call repeat("contact", owner.first_contact, owner.end_contact, none, none) %}{{ code }}{% endcall -%}
+{%- for index in range(proxies) %}
+    { let proxy = {{ index }}u; {{ caller(index) }} }
+{%- endfor -%}
 {%- else -%}
-{%- call repeat("contact", none, none, owner ~ ".first_contact", owner ~ ".end_contact") %}{{ code }}{% endcall -%}
+    for (var proxy = 0u; proxy < tile.proxies; proxy++) { {{ caller(none) }} }
 {%- endif -%}
+{%- endmacro -%}
+
+{#- Defines `earlier`, over the proxies before `proxy`. -#}
+{%- macro each_earlier_proxy(later) -%}
+{%- set code = caller() -%}
+{%- call repeat("earlier", 0, later, "0u", "proxy") %}{{ code }}{% endcall -%}
 {%- endmacro -%}
 
 {#- Defines `body` and `node`, from the trunk outwards or from the leaves inwards. -#}
@@ -50,7 +66,7 @@ body for each part, with the index and the node as literals, so that the driver 
     {
         let body = {{ index }}u;
         let node = BodyNode({{ node.resumes }}u, {{ node.forks }}u, {{ node.first_shape }}u, {{ node.end_shape }}u,
-            {{ node.first_contact }}u, {{ node.end_contact }}u);
+            {{ node.first_contact }}u, {{ node.end_contact }}u, {{ node.first_proxy }}u, {{ node.end_proxy }}u);
         {{ caller(node) }}
     }
 {%- endfor -%}

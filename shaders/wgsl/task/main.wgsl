@@ -58,10 +58,9 @@ fn step_task(restarting: bool) -> f32 {
         draw_start();
         forget_actions();
     }
-    let lowest_foot_m = survey_feet();
-    let lowest_proxy_m = survey_proxies();
+    let lowest_m = survey();
     if !sound {
-        base.position_w_m.z = START_GAP_M - min(lowest_foot_m, lowest_proxy_m);
+        base.position_w_m.z = START_GAP_M - lowest_m;
     }
 
     var reward = 0.0;

@@ -78,6 +78,7 @@ fn score() -> f32 {
     score_trunk();
     score_joints();
     score_feet();
+    terms.overlap += f32(overlapping_pairs());
     {%- for term in terms %}
     terms.{{ term }} *= weights.{{ term }};
     {%- endfor %}
