@@ -6,7 +6,7 @@ use super::draft::{Draft, Inputs};
 use crate::tree::{Form, Link, MAX_LINKS, MAX_MOVABLE_JOINTS};
 use crate::{Pose, RobotError};
 
-const MAX_ACTUATED_JOINTS: usize = 128;
+const MAX_ACTUATED_JOINTS: usize = 127;
 /// A longer offset or solid is a file in millimetres, or a typing error.
 const MAX_LENGTH_M: f64 = 20.0;
 const MAX_MASS_KG: f64 = 1e6;

@@ -72,7 +72,12 @@ impl Profile {
         for (name, inertial) in &self.inertials {
             let holds = positive(inertial.mass_kg) && bounded(inertial.com_m) && positive(inertial.trace_kgm2());
             let item = format!("the inertial of `{name}`");
-            require(holds && inertial.inertia_kgm2.is_finite(), &item, "give a mass and inertia above zero")?;
+            let entries = inertial.inertia_kgm2.to_cols_array();
+            require(
+                holds && entries.iter().all(|entry| entry.abs() < LARGEST),
+                &item,
+                "give a mass and inertia above zero",
+            )?;
         }
         for proxy in self.proxies.iter().flatten() {
             let holds = positive(proxy.radius_m) && bounded(proxy.centre_m);

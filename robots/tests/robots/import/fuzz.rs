@@ -81,7 +81,8 @@ fn assert_usable(imported: &Imported) {
 fn mutated_files_give_an_error_or_a_usable_robot() {
     let cases = std::env::var("BODYSHOP_FUZZ_CASES").map_or(400, |cases| cases.parse().unwrap());
     let preset = |name| families::preset(name).unwrap();
-    let originals = [quadruped(), biped(), preset("hexapod"), preset("humanoid"), preset("point-foot-biped")];
+    let repaired = quadruped().replace(r#"izz="0.001""#, r#"izz="0.011""#);
+    let originals = [repaired, biped(), preset("hexapod"), preset("humanoid"), preset("point-foot-biped")];
     let originals = originals.map(|text| read(&text));
     let mut accepted = 0;
     for seed in 0..cases {

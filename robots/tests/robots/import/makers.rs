@@ -66,6 +66,9 @@ fn a_file_with_y_up_gives_the_same_stance() {
     for (_, imported) in rows("totals.tsv") {
         let (name, text) = (&imported.robot.name, &imported.source.text);
         let turned = mounted(text, &imported.tree.links[0].name, "0 0 0", "-1.5707963267949 0 0");
-        assert_same_stance(&import_urdf(name, &turned).unwrap().robot, &import_urdf(name, text).unwrap().robot);
+        // Angles and height, since a hexapod that is the same fore and aft may face either way.
+        let [turned, upright] = [&turned, text].map(|text| import_urdf(name, text).unwrap().robot);
+        assert!((turned.standing_height_m() - upright.standing_height_m()).abs() < 1e-5, "{name}");
+        assert!(turned.nominal_rad().iter().zip(upright.nominal_rad()).all(|(a, b)| (a - b).abs() < 1e-3), "{name}");
     }
 }
