@@ -26,7 +26,7 @@ impl Profile {
         let explain = |error| explain(file, text, &error);
         let mut table = DeTable::parse(text).map_err(explain)?;
         if let Some(version) = table.get_mut().remove("version")
-            && text[version.span()] != *VERSION
+            && text[version.span()].trim_matches('"') != VERSION
         {
             let problem =
                 format!("the profile has version {}, but this program reads {VERSION}", &text[version.span()]);
