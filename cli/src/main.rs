@@ -2,8 +2,10 @@
 
 mod commands;
 mod exit;
+mod live;
 mod options;
 mod out_folder;
+mod output_file;
 mod terminal;
 
 use std::process::ExitCode;

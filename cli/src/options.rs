@@ -1,6 +1,7 @@
 //! Options that several subcommands share.
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
@@ -73,4 +74,19 @@ pub fn load_model(path: &Path) -> Result<Model, LearnError> {
 /// Every robot that the arguments name, with its name as given, or the first error.
 pub fn resolve_all(arguments: &[String]) -> Result<Vec<(String, Imported)>, RobotError> {
     resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))).collect()
+}
+
+/// The robots that can be read, and the status to exit with. Prints the others' errors; fails if none is left.
+pub fn resolve_readable(arguments: &[String]) -> Result<(Vec<(String, Imported)>, ExitCode), RobotError> {
+    let (mut robots, mut failures) = (Vec::new(), Vec::new());
+    for (given, read) in resolve(arguments) {
+        match read {
+            Ok(imported) => robots.push((given, imported)),
+            Err(error) => failures.push(error),
+        }
+    }
+    let fatal = failures.pop_if(|_| robots.is_empty());
+    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    let status = if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(crate::exit::SOME_FAILED) };
+    fatal.map_or(Ok((robots, status)), Err)
 }

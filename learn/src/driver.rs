@@ -54,6 +54,15 @@ impl<'a> Driver<'a> {
         })
     }
 
+    /// Gives the robots of [`Driver::new`] other numbers, in the middle of their episodes.
+    pub fn reshape(&mut self, robots: &[&Robot]) -> Result<(), LearnError> {
+        let Agent { compute, scaling, policy, policy_weights, .. } = self.agent;
+        self.environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
+        self.bodies = Bodies::new(&describe(robots, compute.device()), scaling);
+        self.prepared = policy.prepare(policy_weights, &self.bodies);
+        Ok(())
+    }
+
     /// Advances by one control step, and returns the `[envs, width]` observations and `[envs, 2]` outcomes.
     pub fn step(&mut self) -> Result<[Tensor<2>; 2], LearnError> {
         let Agent { compute, policy, policy_weights, .. } = self.agent;

@@ -7,8 +7,7 @@ use bodyshop_engine::TaskSettings;
 use bodyshop_learn::{Agent, Compute};
 use serde::Serialize;
 
-use crate::exit;
-use crate::options::{AdapterArgs, ModelArgs};
+use crate::options::{AdapterArgs, ModelArgs, resolve_readable};
 use crate::terminal::table;
 
 /// Roll a frozen policy out, and score each robot.
@@ -41,23 +40,13 @@ struct Row<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (robots, mut failures) = (bodyshop_robots::resolve(&args.robots), Vec::new());
-    let readable = robots
-        .iter()
-        .filter_map(|(given, read)| Some((given, &read.as_ref().map_err(|error| failures.push(error)).ok()?.robot)));
-    let robots: Vec<_> = readable.collect();
-    if robots.is_empty() {
-        let last = failures.pop().expect("every argument gives a robot or an error");
-        failures.iter().for_each(|error| eprintln!("error: {error}"));
-        return Err(last.clone().into());
-    }
-    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    let (robots, status) = resolve_readable(&args.robots)?;
     let model = args.model.load()?;
     let compute = Compute::open(args.adapter.open()?)?;
     eprintln!("{compute}");
     let (episodes, steps) = (args.episodes as usize, TaskSettings::default().episode_steps as usize);
     let trials: Vec<Trial> =
-        robots.iter().map(|(_, robot)| Trial { robot, episodes, steps, seed: args.seed }).collect();
+        robots.iter().map(|(_, imported)| Trial { robot: &imported.robot, episodes, steps, seed: args.seed }).collect();
     let results = Agent::new(&model, &compute).run(&trials).map_err(anyhow::Error::from_boxed)?;
     let rows: Vec<Row> = robots
         .iter()
@@ -65,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .map(|((robot, _), episodes)| Row { robot, summary: Summary::of(episodes) })
         .collect();
     println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows) });
-    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(exit::SOME_FAILED) })
+    Ok(status)
 }
 
 fn text(rows: &[Row]) -> String {

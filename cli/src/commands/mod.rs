@@ -9,6 +9,8 @@ mod eval;
 mod export;
 mod robots;
 mod simulate;
+mod inspect;
+mod render;
 mod train;
 
 use std::process::ExitCode;
@@ -17,6 +19,8 @@ use std::process::ExitCode;
 pub enum Command {
     Design(design::Args),
     Compare(compare::Args),
+    Inspect(inspect::Args),
+    Render(render::Args),
     Eval(eval::Args),
     Train(train::Args),
     Robots(robots::Args),
@@ -32,6 +36,8 @@ impl Command {
         match self {
             Self::Design(args) => design::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::Inspect(args) => inspect::run(args),
+            Self::Render(args) => render::run(args),
             Self::Eval(args) => eval::run(args),
             Self::Train(args) => train::run(args),
             Self::Robots(args) => robots::run(args),

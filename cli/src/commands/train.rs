@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use bodyshop_learn::train::{Ending, Job, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings};
+use bodyshop_learn::train::{Ending, Job, METRICS_FILE, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings};
 use bodyshop_learn::{Compute, Model};
 use bodyshop_robots::Robot;
 
 use crate::exit::{self, BadInput};
 use crate::options::{RankArgs, load_model, resolve_all};
+use crate::output_file::OutputFile;
 use crate::terminal::{Meter, table};
 
 /// Train a policy and a critic on one robot or many. The same command resumes a stopped run.
@@ -152,6 +153,10 @@ fn train(job: Job, args: &Args, stop: &AtomicBool) -> anyhow::Result<ExitCode> {
     let ending =
         run.train(Duration::from_secs(args.checkpoint_every), &|| stop.load(Ordering::Relaxed), &mut report)?;
     drop(meter);
+    if speaks {
+        let curves = bodyshop_view::curves::svg(&std::fs::read_to_string(args.out.join(METRICS_FILE))?);
+        OutputFile::new(&args.out.join("curves.svg"), true)?.write(curves.as_bytes())?;
+    }
     match ending {
         _ if !speaks => {}
         Ending::Stopped => {

@@ -10,6 +10,7 @@ use super::tensorboard::EventWriter;
 use super::{Metrics, Progress};
 use crate::LearnError;
 
+/// The name of the metrics in a run's folder.
 pub const METRICS_FILE: &str = "metrics.jsonl";
 
 pub struct Journal {

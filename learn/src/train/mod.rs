@@ -17,6 +17,7 @@ mod trainer;
 
 pub use advantages::advantages;
 pub use folder::{Ending, MODEL_FILE, RunFolder};
+pub use journal::METRICS_FILE;
 pub use metrics::{Metrics, Scores};
 pub use plan::Plan;
 pub use pool::{DesignSource, RandomDesigns};

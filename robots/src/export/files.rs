@@ -32,7 +32,7 @@ pub(super) fn create_folder(folder: &Path) -> Result<PathBuf, RobotError> {
 }
 
 /// A hidden file in the folder of `path`, to be renamed once it is complete.
-pub(crate) fn staged_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+pub fn staged_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     fs::create_dir_all(&folder)?;
     // Unlike a temporary file, this one gets the user's usual permissions.

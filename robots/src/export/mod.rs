@@ -16,8 +16,7 @@ mod splice;
 use std::path::{Path, PathBuf};
 
 use crate::{Format, Imported, Profile, Robot, RobotError, Source, import};
-pub(crate) use files::staged_beside;
-pub use files::{create_all, file_stem};
+pub use files::{create_all, file_stem, staged_beside};
 
 /// The texts of one exported robot.
 #[derive(Debug, Clone)]

@@ -3,4 +3,6 @@
 mod catalogue;
 mod export;
 mod import;
+mod families;
 mod mjcf;
+mod render;

@@ -1,0 +1,10 @@
+#!/bin/sh
+# Tests the report and the explorer in headless Chromium. Needs Node.js 20, and chromium on the PATH or in $CHROMIUM.
+# Usage: cli/view/tests/browser/run.sh [BODYSHOP]
+set -eu
+BODYSHOP=$(realpath "${1:-target/release/bodyshop}")
+CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+export BODYSHOP CHROMIUM
+cd "$(dirname "$0")"
+npm ci --silent --no-audit --no-fund
+exec node --test --test-reporter=spec pages.test.mjs
