@@ -28,7 +28,10 @@ impl OutputFile {
 
     /// As [`OutputFile::new`], for a picture.
     pub fn png(path: &Path, replace: bool) -> Result<Self, BadInput> {
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png") || ending.eq_ignore_ascii_case("apng")) {
+        if !path
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("png") || ending.eq_ignore_ascii_case("apng"))
+        {
             return Err(BadInput(format!("{}: pictures and animations are PNG; end the name in .png", path.display())));
         }
         Self::new(path, replace)
@@ -38,7 +41,11 @@ impl OutputFile {
     pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
         let write = || -> std::io::Result<()> {
             let staged = staged_beside(&self.path, contents)?;
-            if self.replace { staged.persist(&self.path)? } else { staged.persist_noclobber(&self.path)? };
+            if self.replace {
+                staged.persist(&self.path)?
+            } else {
+                staged.persist_noclobber(&self.path)?
+            };
             Ok(())
         };
         write().with_context(|| format!("cannot write {}", self.path.display()))?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_design::{Constraints, DesignSpace};
+use bodyshop_design::design_dim;
 use bodyshop_robots::render::contact_sheet;
 use bodyshop_robots::{Imported, Profile, Robot, RobotClass, Totals};
 use serde::Serialize;
@@ -67,8 +67,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let robots: Vec<&Robot> = imports.iter().map(|imported| &imported.robot).collect();
     let stands = bodyshop_engine::stands(&args.adapter.open()?, &robots)?;
-    let inspections = named.iter().zip(stands).map(|((given, imported), stands)| Inspection::of(given, imported, stands));
-    let inspections = inspections.collect::<anyhow::Result<Vec<_>>>()?;
+    let inspections =
+        named.iter().zip(stands).map(|((given, imported), stands)| Inspection::of(given, imported, stands));
+    let inspections: Vec<_> = inspections.collect();
     let text = match (inspections.as_slice(), args.json) {
         ([only], true) if args.robots == [only.robot] => serde_json::to_string_pretty(only)?,
         (all, true) => serde_json::to_string_pretty(all)?,
@@ -86,32 +87,35 @@ fn profile_files(path: Option<PathBuf>, imports: &[&Imported], replace: bool) ->
     };
     match (path, imports) {
         (None, _) => imports.iter().map(beside).collect(),
-        (Some(path), [_]) if path.extension().is_some_and(|ending| ending == "toml") => Ok(vec![OutputFile::new(&path, replace)?]),
+        (Some(path), [_]) if path.extension().is_some_and(|ending| ending == "toml") => {
+            Ok(vec![OutputFile::new(&path, replace)?])
+        }
         (Some(path), [_]) => Err(BadInput(format!("{}: a profile is TOML; end the name in .toml", path.display()))),
         (Some(_), _) => Err(BadInput("one profile cannot hold several robots; give --profile without a FILE".into())),
     }
 }
 
 impl<'a> Inspection<'a> {
-    fn of(given: &'a str, imported: &'a Imported, stands: bool) -> anyhow::Result<Self> {
+    fn of(given: &'a str, imported: &'a Imported, stands: bool) -> Self {
         let robot = &imported.robot;
-        Ok(Self {
+        Self {
             robot: given,
             class: robot.class(),
             totals: imported.tree.totals(),
             joints: robot.joints.iter().map(|joint| &*joint.name).collect(),
             feet: robot.feet.iter().map(|foot| &*foot.name).collect(),
-            design_dim: DesignSpace::new(robot, &Constraints::paper())?.dim(),
+            design_dim: design_dim(robot),
             standing_height_m: robot.standing_height_m(),
             stands,
             notes: &imported.notes,
-        })
+        }
     }
 }
 
 fn details(inspection: &Inspection, robot: &Robot) -> String {
     let Totals { mass_kg, com_m, inertia_trace_kgm2 } = inspection.totals;
-    let verdict = if inspection.stands { "yes" } else { "no; check the feet, stance and gains with --png and --profile" };
+    let verdict =
+        if inspection.stands { "yes" } else { "no; check the feet, stance and gains with --png and --profile" };
     let facts = [
         ("mass", format!("{mass_kg:.3} kg")),
         ("centre of mass", format!("{com_m:.4} m, with all joints at zero")),
@@ -135,7 +139,8 @@ fn details(inspection: &Inspection, robot: &Robot) -> String {
             if joint.held { "held" } else { "" }.into(),
         ]
     });
-    let mut lines = vec![table(&["robot", inspection.robot], facts.map(|(name, fact)| vec![name.into(), fact])), String::new()];
+    let mut lines =
+        vec![table(&["robot", inspection.robot], facts.map(|(name, fact)| vec![name.into(), fact])), String::new()];
     lines.push(table(&["joint", "range rad", "stance rad", "torque N·m", "speed rad/s", "kp", "kd", ""], joints));
     lines.push("\n Guesses and repairs:".into());
     lines.extend(inspection.notes.iter().map(|note| format!(" - {note}")));

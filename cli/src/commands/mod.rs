@@ -7,11 +7,12 @@ mod design;
 mod doctor;
 mod eval;
 mod export;
-mod robots;
-mod simulate;
 mod inspect;
 mod render;
+mod robots;
+mod simulate;
 mod train;
+mod view;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 pub enum Command {
     Design(design::Args),
     Compare(compare::Args),
+    View(view::Args),
     Inspect(inspect::Args),
     Render(render::Args),
     Eval(eval::Args),
@@ -36,6 +38,7 @@ impl Command {
         match self {
             Self::Design(args) => design::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::View(args) => view::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Render(args) => render::run(args),
             Self::Eval(args) => eval::run(args),

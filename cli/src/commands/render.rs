@@ -74,7 +74,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let frames = args.seconds.map_or(1, |seconds| (seconds * Film::FRAMES_PER_SECOND).round() as usize);
     if frames * named.len() * args.size[0] * args.size[1] > MOST_PIXELS {
         let remedy = "lower --size or --seconds, or draw fewer robots";
-        return Err(BadInput(format!("that is more than {} million pixels in all; {remedy}", MOST_PIXELS / 1_000_000)).into());
+        return Err(
+            BadInput(format!("that is more than {} million pixels in all; {remedy}", MOST_PIXELS / 1_000_000)).into()
+        );
     }
     let [azimuth_rad, elevation_rad] = [args.azimuth, args.elevation].map(|degrees| degrees.to_radians() as f32);
     let orbit = Orbit { azimuth_rad, elevation_rad, zoom: args.zoom as f32 };
@@ -88,7 +90,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let simulator = Live(Agent::new(&args.model.load()?, &Compute::open(args.adapter.open()?)?));
     let robots: Vec<_> = imports.iter().map(|imported| &imported.robot).collect();
     let top_speed_mps = robots.iter().map(|robot| simulator.top_speed_mps(robot)).fold(f64::MAX, f64::min);
-    let command = [args.forward.or(Some(0.6 * top_speed_mps)), args.sideways, args.turning].map(Option::unwrap_or_default);
+    let command =
+        [args.forward.or(Some(0.6 * top_speed_mps)), args.sideways, args.turning].map(Option::unwrap_or_default);
     let mut simulation = simulator.start(&robots).map_err(anyhow::Error::from_boxed)?;
     let animation = film.walking(&mut *simulation, command, args.after.unwrap_or(1.0), frames);
     out.write(&animation.map_err(anyhow::Error::from_boxed)?.png())?;

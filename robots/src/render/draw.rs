@@ -30,7 +30,8 @@ pub enum Quality {
 impl Scene {
     /// Draws a picture of `[width, height]` pixels.
     pub fn draw(&self, camera: &Camera, size_px: [usize; 2], quality: Quality) -> Image {
-        let (samples, shadow_side) = if quality == Quality::Live { (2, 512) } else { (4, 1024) };
+        let samples = if quality == Quality::Live { 2 } else { 4 };
+        let shadow_side = if quality == Quality::Still && size_px[1] > 400 { 1024 } else { 512 };
         let lens = Lens::new(camera, size_px);
         // The sun stays over the viewer's left shoulder, so that no side is ever dull.
         let sun = Quat::from_rotation_z(camera.azimuth_rad) * Vec3A::new(0.22, -0.3, 1.0).normalize();

@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod constraints;
+pub mod searches;
 mod subject;
 mod summary;
 

@@ -16,6 +16,9 @@ use crate::out_folder::OutFolder;
 /// The folder of a run that holds one folder for each robot.
 pub const ROBOTS_FOLDER: &str = "robots";
 
+/// Beside a robot's study: the design vectors of each search, and of the refinement.
+pub const ITERATES_FILE: &str = "iterates.safetensors";
+
 /// A robot that could be read and whose constraints can be met.
 pub struct Subject {
     pub imported: Imported,
@@ -68,10 +71,7 @@ impl Subject {
                 tensors.push((name, TensorView::new(Dtype::F32, shape, bytemuck::cast_slice(values))?));
             }
             let version = HashMap::from([("version".to_owned(), bodyshop_record::Run::VERSION.to_string())]);
-            out.write(
-                &format!("{}/iterates.safetensors", self.folder),
-                &safetensors::serialize(tensors, Some(version))?,
-            )?;
+            out.write(&format!("{}/{ITERATES_FILE}", self.folder), &safetensors::serialize(tensors, Some(version))?)?;
         }
         out.write(&self.study_file(), &serde_json::to_vec(&findings.study)?)
     }
