@@ -57,7 +57,9 @@ def main() -> None:
     for tag, points in expected.items():
         found = events.Scalars(tag)
         assert [event.step for event in found] == [step for step, _ in points], tag
-        assert all(math.isclose(event.value, value, rel_tol=1e-6) for event, (_, value) in zip(found, points)), tag
+        assert all(
+            math.isclose(event.value, value, rel_tol=1e-6) for event, (_, value) in zip(found, points, strict=True)
+        ), tag
     print(f"TensorBoard read all {len(expected)} series")
 
 

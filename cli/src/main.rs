@@ -12,6 +12,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Training on the CPU makes and drops many large tensors on every core, which costs the system allocator a tenth of
+/// the run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Redesigns legged robots, and proves in simulation that the redesign is better.
 #[derive(Parser)]
 #[command(name = "bodyshop", version, max_term_width = 110)]
@@ -21,5 +26,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // `bodyshop robots list | head` ends quietly, as other commands do.
+    sigpipe::reset();
     Cli::parse().command.run().unwrap_or_else(|error| exit::report(&error))
 }

@@ -32,7 +32,8 @@ impl Meter {
         self.bar.set_message(message.to_owned());
         if !std::io::stderr().is_terminal() && self.last_line.is_none_or(|last| last.elapsed() >= LINE_INTERVAL) {
             let percent = (100 * done / self.bar.length().unwrap_or(1).max(1)).min(100);
-            eprintln!("{percent:>3}%  ETA {:#}  {message}", HumanDuration(self.bar.eta()));
+            let eta = self.last_line.map_or(String::new(), |_| format!("ETA {:#}  ", HumanDuration(self.bar.eta())));
+            eprintln!("{percent:>3}%  {eta}{message}");
             self.last_line = Some(Instant::now());
         }
     }

@@ -1,5 +1,6 @@
 //! Pools any number of tokens into one vector.
 
+use burn::tensor::activation::sigmoid;
 use burn::tensor::{Int, Tensor};
 
 use super::bodies::Tokens;
@@ -74,8 +75,10 @@ impl Encoder {
     /// `rows` holds each token's description, followed by its state if the logits read that.
     fn channels(&self, weights: &Weights, rows: Tensor<2>) -> Channels {
         let logits = self.logits.forward(weights, rows.clone());
-        // tanh bounds the exponent by 1 / COLDEST, so the softmax needs no shift.
-        let shares = (logits.clone().tanh() / (weights[self.log_temperature].clone().exp() + COLDEST)).exp();
+        // This is tanh, which the CPU backend would compute several times more slowly.
+        let bounded = sigmoid(logits.clone() * 2.0) * 2.0 - 1.0;
+        // The exponent is at most 1 / COLDEST, so the softmax needs no shift.
+        let shares = (bounded / (weights[self.log_temperature].clone().exp() + COLDEST)).exp();
         let bias = weights[self.value_bias].clone();
         let offsets = match self.description_values {
             Some(kernel) => ops::project(rows.narrow(1, 0, self.inputs.described), weights[kernel].clone(), 1) + bias,
