@@ -74,6 +74,16 @@ impl Samples {
         self.columns(&columns) / JOINT_SCALES[ACTION_COLUMN]
     }
 
+    /// The commanded velocities in SI units, `[samples, 3]`.
+    pub(crate) fn commands(&self) -> Tensor<2> {
+        self.features.clone().narrow(1, ObservationLayout::COMMAND, 3) / GENERAL_SCALES[ObservationLayout::COMMAND]
+    }
+
+    /// The sines and then the cosines of the gait clock's two phases, `[samples, 4]`.
+    pub(crate) fn clock(&self) -> Tensor<2> {
+        self.features.clone().narrow(1, ObservationLayout::CLOCK, 4)
+    }
+
     /// The curriculum level, `[samples, 1]`.
     pub(crate) fn levels(&self) -> Tensor<2> {
         self.columns(&[ObservationLayout::LEVEL])

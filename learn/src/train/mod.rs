@@ -4,6 +4,7 @@ mod adam;
 mod advantages;
 mod checkpoint;
 mod folder;
+mod gait;
 mod journal;
 mod metrics;
 mod plan;

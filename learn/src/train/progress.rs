@@ -8,7 +8,7 @@ use super::metrics::RobotSums;
 /// A shorter run has nothing to gain from annealing, and uses the start of this schedule.
 const SHORTEST_SCHEDULE_STEPS: u64 = 4_000_000;
 const FIRST_POLICY_RATE: f64 = 1e-3;
-const POLICY_RATE_RANGE: [f64; 2] = [1e-5, 5e-3];
+const POLICY_RATE_RANGE: [f64; 2] = [1e-5, 3e-3];
 /// The share of the running tracking error that one iteration replaces.
 const ERROR_SMOOTHING: f32 = 0.2;
 
@@ -51,6 +51,19 @@ impl Progress {
     pub fn error_share(&self, robot: usize) -> f32 {
         let [tracking, standing] = self.errors_mps[robot];
         if standing > 0.0 { tracking / standing } else { 1.0 }
+    }
+
+    /// The weight with which each robot imitates its stepping pattern: none once its level has begun to rise.
+    pub(super) fn imitation(&self, settings: &Settings) -> Vec<f32> {
+        let curriculum = &settings.curriculum;
+        let weight = curriculum.imitation * (1.0 - self.scheduled([0.0, 1.0]) / curriculum.imitation_share).max(0.0);
+        let is_beginner = |robot: usize| {
+            self.levels[robot] <= curriculum.start as f32 && f64::from(self.error_share(robot)) >= curriculum.rise_below
+        };
+        // Before the first iteration nothing is known, and a fine-tuned policy may walk already.
+        (0..self.levels.len())
+            .map(|robot| if self.iteration > 0 && is_beginner(robot) { weight as f32 } else { 0.0 })
+            .collect()
     }
 
     /// Counts an iteration of `steps` steps that moved the policy by `divergence`.
