@@ -4,6 +4,7 @@ mod bench;
 mod doctor;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
+mod simulate;
 #[cfg(unix)]
 mod survival;
 mod tiny_run;

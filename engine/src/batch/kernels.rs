@@ -17,6 +17,9 @@ const MIN_UNROLLED_ENVS_ALONE: usize = 256;
 /// Dispatches run one after another, so among other topologies one must fill a GPU to be worth its own.
 const MIN_UNROLLED_ENVS_MIXED: usize = 16_384;
 
+/// Compilation time grows faster than the number of bodies.
+const MAX_AUTO_UNROLLED_BODIES: usize = 64;
+
 /// The pipelines that a device has compiled. Clones share them.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KernelCache(Arc<Mutex<HashMap<Kernel, wgpu::ComputePipeline>>>);
@@ -75,7 +78,9 @@ fn choose_unrolled(plan: &Plan, form: KernelForm, software: bool) -> Vec<bool> {
         KernelForm::Table => usize::MAX,
         KernelForm::Unrolled => 0,
     };
-    plan.groups.iter().map(|group| envs[&group.structure.topology] >= least).collect()
+    let most_bodies = if form == KernelForm::Auto { MAX_AUTO_UNROLLED_BODIES } else { usize::MAX };
+    let unrolls = |topology: &Topology| envs[topology] >= least && topology.bodies.len() <= most_bodies;
+    plan.groups.iter().map(|group| unrolls(&group.structure.topology)).collect()
 }
 
 /// Each distinct kernel, with the groups that it steps.

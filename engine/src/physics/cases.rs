@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use bodyshop_robots::{Inertial, Pose, Robot};
 use glam::{DMat3, DQuat, DVec3};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{EngineError, Gpu, Group, KernelForm, Physics, State};
 
@@ -30,7 +31,15 @@ pub struct Case {
     /// The motors' targets.
     pub targets: Vec<f64>,
     /// The number of physics steps.
+    #[serde(deserialize_with = "whole_number")]
     pub steps: u32,
+}
+
+/// Scripts often write a count as `200.0`.
+fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let given = f64::deserialize(deserializer)?;
+    let whole = Some(given as u32).filter(|&whole| f64::from(whole) == given);
+    whole.ok_or_else(|| D::Error::custom(format!("`steps` is {given}; give a whole number from 0 to {MAX_CASE_STEPS}")))
 }
 
 /// Where a case ended.

@@ -1,7 +1,9 @@
 //! The physics against MuJoCo, against conservation laws, and against itself.
 
-use bodyshop_engine::{Case, Cases, GRAVITY_MPS2, Group, KernelForm, Physics, State, self_check, simulate, stands};
-use bodyshop_robots::{Geometry, Pose, Robot};
+use bodyshop_engine::{
+    Case, Cases, GRAVITY_MPS2, Group, KernelForm, MAX_FEET, MAX_JOINTS, Physics, State, self_check, simulate, stands,
+};
+use bodyshop_robots::{Body, Foot, Geometry, Pose, Robot, Shape};
 use glam::{DQuat, DVec3};
 
 use crate::support::*;
@@ -120,6 +122,37 @@ fn a_robot_with_weak_motors_or_a_dragging_belly_does_not_stand() {
     dragging.proxies.iter_mut().find(|proxy| proxy.body == 0).unwrap().radius_m = 1.0;
     let found = stands(&GPU, &[&sound, &weak, &dragging, &built_in("point-foot-biped")]).unwrap();
     assert_eq!(found, [true, false, false, true]);
+}
+
+/// A trunk on 32 stiff legs of up to four joints, each ending in two boxes: every limit at once.
+fn millipede() -> Robot {
+    let model = built_in("quadruped");
+    let mut robot = Robot { joints: Vec::new(), feet: Vec::new(), proxies: Vec::new(), ..model.clone() };
+    robot.bodies.truncate(1);
+    for joint in 0..MAX_JOINTS {
+        let (leg, parent) = (joint / 4, if joint % 4 == 0 { 0 } else { joint });
+        let hip_m = DQuat::from_rotation_z(leg as f64 * std::f64::consts::TAU / 32.0) * DVec3::X * 0.5;
+        let parent_from_body = Pose::at(if parent == 0 { hip_m } else { DVec3::Z * -0.02 });
+        robot.bodies.push(Body { parent: Some(parent), parent_from_body, ..model.bodies[1].clone() });
+        robot.joints.push(model.joints[0].clone());
+        robot.joints[joint].actuator.nominal_rad = 0.0;
+    }
+    for body in (1..=MAX_FEET).map(|leg| (4 * leg).min(MAX_JOINTS)) {
+        let geometry = Geometry::Box { half_size_m: DVec3::splat(0.02) };
+        let shapes = [-0.02, 0.02].map(|x| Shape { owner_from_shape: Pose::at(DVec3::X * x), geometry }).to_vec();
+        robot.feet.push(Foot { name: "foot".into(), body, shapes, mirror: None });
+    }
+    robot
+}
+
+#[test]
+fn the_largest_robot_is_carried_by_the_ground() {
+    let robot = millipede();
+    let mut physics = Physics::new(&GPU, &[group(&robot, 16)], KernelForm::Auto).unwrap();
+    assert_eq!(physics.forms(), [KernelForm::Table]);
+    physics.step(100).unwrap();
+    let force_n = physics.reports().unwrap()[0].ground_force_w_n.z;
+    assert_close("the ground's force", force_n, robot.mass_kg() * f64::from(GRAVITY_MPS2), 0.01);
 }
 
 fn cases_of(robot: &Robot, steps: &[u32]) -> Cases {

@@ -16,7 +16,9 @@ body for each part, with the index and the node as literals, so that the driver 
 {#- Defines `joint`. -#}
 {%- macro each_joint() -%}
 {%- set code = caller() -%}
-{%- call repeat("joint", 0, unrolled and unrolled.bodies | length - 1, "0u", "tile.bodies - 1u") %}{{ code }}{% endcall -%}
+{%- call repeat("joint", 0, unrolled and unrolled.bodies | length - 1, "0u", "tile.bodies - 1u") %}
+    {{ code }}
+{% endcall -%}
 {%- endmacro -%}
 
 {#- Defines `foot`. -#}
@@ -86,7 +88,8 @@ body for each part, with the index and the node as literals, so that the driver 
 {%- set node = unrolled.shapes[index] %}
     {
         let shape = {{ index }}u;
-        let shape_node = ShapeNode({{ node.kind }}u, {{ node.foot }}u, {{ node.first_contact }}u, {{ node.end_contact }}u);
+        let shape_node = ShapeNode({{ node.kind }}u, {{ node.foot }}u,
+            {{ node.first_contact }}u, {{ node.end_contact }}u);
         {{ caller(node) }}
     }
 {%- endfor -%}

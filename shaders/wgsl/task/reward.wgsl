@@ -82,7 +82,8 @@ fn score() -> f32 {
     {%- for term in terms %}
     terms.{{ term }} *= weights.{{ term }};
     {%- endfor %}
-    let penalties = 0.0 {% for term in terms if term not in ["tracking_xy", "tracking_yaw", "alive"] %} + terms.{{ term }}{% endfor %};
+    let penalties = 0.0 {% for term in terms if term not in ["tracking_xy", "tracking_yaw", "alive"] %}
+        + terms.{{ term }}{% endfor %};
     let earned = terms.tracking_xy + terms.tracking_yaw + orders.level * (terms.alive - penalties);
     return CONTROL_STEP_S * (max(earned, 0.0) + orders.level * terms.alive);
 }
