@@ -42,7 +42,7 @@ impl<'a> Driver<'a> {
         environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
         environments.queue_slots(&slots)?;
         environments.reset(&seeds)?;
-        let bodies = Bodies::new(&describe(&robots, device), &agent.scaling);
+        let bodies = Bodies::new(&describe(&robots, device), &agent.scaling).with_gaits(robots);
         let layout = environments.layout();
         Ok(Self {
             prepared: agent.policy.prepare(&agent.policy_weights, &bodies),
@@ -58,7 +58,7 @@ impl<'a> Driver<'a> {
     pub fn reshape(&mut self, robots: &[&Robot]) -> Result<(), LearnError> {
         let Agent { compute, scaling, policy, policy_weights, .. } = self.agent;
         self.environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
-        self.bodies = Bodies::new(&describe(robots, compute.device()), scaling);
+        self.bodies = Bodies::new(&describe(robots, compute.device()), scaling).with_gaits(robots.iter().copied());
         self.prepared = policy.prepare(policy_weights, &self.bodies);
         Ok(())
     }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bodyshop_design::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
+use bodyshop_robots::Robot;
 use burn::tensor::{Device, Int, Tensor};
 use serde::{Deserialize, Serialize};
 
-use super::Samples;
+use super::{Samples, gait};
 use crate::LearnError;
 use crate::backend::{download, indices, ops, upload};
 
@@ -135,6 +136,15 @@ impl Bodies {
             general: general_tokens(scaling.general.standardise(descriptions.general.clone())),
             signs: descriptions.joint_signs.iter().map(|signs| signs.as_slice().into()).collect(),
         }
+    }
+
+    /// Adds each joint's stepping pattern to its description. The policy needs it, and the critic does not.
+    pub fn with_gaits<'a>(mut self, robots: impl IntoIterator<Item = &'a Robot>) -> Self {
+        let pattern = robots.into_iter().zip(&self.signs).flat_map(|(robot, signs)| gait::pattern(robot, signs));
+        let described = self.joints.features;
+        let pattern = upload(pattern.collect(), [described.dims()[0], gait::PARTS], &described.device());
+        self.joints.features = Tensor::cat(vec![described, pattern], 1);
+        self
     }
 
     /// The given designs, in that order.

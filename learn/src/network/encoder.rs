@@ -69,7 +69,8 @@ impl Encoder {
 
     /// The channels of every design's tokens, if they depend on the description alone.
     pub fn channels_by_design(&self, weights: &Weights, tokens: &Tokens) -> Option<Channels> {
-        (!self.inputs.state_in_logits).then(|| self.channels(weights, tokens.features.clone()))
+        (!self.inputs.state_in_logits)
+            .then(|| self.channels(weights, tokens.features.clone().narrow(1, 0, self.inputs.described)))
     }
 
     /// `rows` holds each token's description, followed by its state if the logits read that.

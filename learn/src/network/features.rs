@@ -75,12 +75,12 @@ impl Samples {
     }
 
     /// The commanded velocities in SI units, `[samples, 3]`.
-    pub(crate) fn commands(&self) -> Tensor<2> {
+    pub(super) fn commands(&self) -> Tensor<2> {
         self.features.clone().narrow(1, ObservationLayout::COMMAND, 3) / GENERAL_SCALES[ObservationLayout::COMMAND]
     }
 
     /// The sines and then the cosines of the gait clock's two phases, `[samples, 4]`.
-    pub(crate) fn clock(&self) -> Tensor<2> {
+    pub(super) fn clock(&self) -> Tensor<2> {
         self.features.clone().narrow(1, ObservationLayout::CLOCK, 4)
     }
 

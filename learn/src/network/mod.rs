@@ -7,6 +7,7 @@ mod bodies;
 mod critic;
 mod encoder;
 mod features;
+mod gait;
 mod layers;
 mod parameters;
 mod policy;

@@ -1,18 +1,21 @@
 //! The policy: one Gaussian action for each joint of any robot.
 
+use bodyshop_design::JOINT_FEATURES;
 use burn::tensor::Tensor;
 use burn::tensor::activation::sigmoid;
 
 use super::encoder::{Channels, Encoder, Inputs};
 use super::features::{JOINT_STATES, POLICY_GENERAL};
 use super::layers::{Dense, Finish, Size, Stack};
-use super::{Bodies, Layout, NetworkShape, Samples, Weights};
-use crate::backend::ops;
+use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
+use crate::backend::{ops, upload};
 
 const LARGEST_MEAN: f32 = 10.0;
 const DEVIATION_RANGE: [f32; 2] = [0.01, 2.0];
 /// An untrained policy keeps 62% of each last action.
 const FIRST_CARRY_LOGIT: f32 = 0.5;
+/// What that leaves for the stepping pattern.
+const GAIT_SHARE: f32 = 0.38;
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -25,6 +28,8 @@ pub struct PolicyNet {
     log_deviation: Dense,
     /// The share of its last action that a joint keeps. It smooths both the gait and the exploration.
     carry: Option<Dense>,
+    /// A joint's gains on its stepping pattern.
+    gait_gains: Option<Dense>,
     action_gain: f32,
 }
 
@@ -33,6 +38,7 @@ pub struct PolicyNet {
 struct Readouts {
     log_deviation: Tensor<2>,
     carry: Option<Tensor<2>>,
+    gait: Option<Tensor<2>>,
 }
 
 /// The part of the policy that depends only on the weights and the designs.
@@ -53,7 +59,7 @@ impl PolicyNet {
     pub fn new(shape: &NetworkShape) -> Self {
         let (mut layout, paper, channels) = (Layout::default(), shape.is_paper(), shape.policy_joints.channels);
         let inputs = Inputs {
-            described: shape.joint_features(),
+            described: shape.joint_features() + if paper { 0 } else { gait::PARTS },
             states: JOINT_STATES,
             state_in_logits: paper,
             description_in_values: !paper,
@@ -63,23 +69,40 @@ impl PolicyNet {
         let read = joints.pooled + POLICY_GENERAL.len() + general;
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
-        let mut readout = |name| Dense::new(&mut layout, name, Size::single(channels, 1), Finish::Linear(0.01));
-        let (log_deviation, carry) = (readout("policy.log_deviation"), (!paper).then(|| readout("policy.carry")));
-        Self { layout, joints, general, core, log_deviation, carry, action_gain: if paper { 1.0 } else { 3.0 } }
+        let mut readout =
+            |name, outputs| Dense::new(&mut layout, name, Size::single(channels, outputs), Finish::Linear(0.01));
+        let log_deviation = readout("policy.log_deviation", 1);
+        let carry = (!paper).then(|| readout("policy.carry", 1));
+        let gait_gains = (!paper).then(|| readout("policy.gait", gait::FIRST_GAINS.len()));
+        Self {
+            layout,
+            joints,
+            general,
+            core,
+            log_deviation,
+            carry,
+            gait_gains,
+            action_gain: if paper { 1.0 } else { 3.0 },
+        }
     }
 
     /// Does the work that all samples of these designs share.
     pub fn prepare(&self, weights: &Weights, bodies: &Bodies) -> Prepared {
         let channels = self.joints.channels_by_design(weights, &bodies.joints);
-        Prepared(channels.map(|channels| (channels.clone(), self.readouts(weights, &channels))))
+        Prepared(channels.map(|channels| (channels.clone(), self.readouts(weights, &channels, bodies))))
     }
 
-    fn readouts(&self, weights: &Weights, channels: &Channels) -> Readouts {
+    fn readouts(&self, weights: &Weights, channels: &Channels, bodies: &Bodies) -> Readouts {
         let ([least, most], read) =
             (DEVIATION_RANGE.map(f32::ln), |layer: &Dense| layer.forward(weights, channels.logits.clone()));
         Readouts {
             log_deviation: read(&self.log_deviation).clamp(least, most),
             carry: self.carry.as_ref().map(|carry| sigmoid(read(carry) + FIRST_CARRY_LOGIT)),
+            gait: self.gait_gains.as_ref().map(|gains| {
+                let pattern = bodies.joints.features.clone().narrow(1, JOINT_FEATURES, gait::PARTS);
+                let first = upload(gait::FIRST_GAINS.to_vec(), [1, gait::FIRST_GAINS.len()], &pattern.device());
+                gait::amplitudes(pattern, (read(gains) + first) * GAIT_SHARE)
+            }),
         }
     }
 
@@ -87,13 +110,17 @@ impl PolicyNet {
     pub fn act(&self, weights: &Weights, prepared: &Prepared, bodies: &Bodies, samples: &Samples) -> Actions {
         let (columns, (by_design, readouts)) = (samples.policy_joints(), prepared.0.clone().unzip());
         let (channels, routing) = self.joints.route(weights, by_design, &bodies.joints, samples, columns);
-        let Readouts { log_deviation, carry } = readouts.unwrap_or_else(|| self.readouts(weights, &channels));
+        let Readouts { log_deviation, carry, gait } =
+            readouts.unwrap_or_else(|| self.readouts(weights, &channels, bodies));
         let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
         let general = [samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)];
         let core = self.core.forward(weights, Tensor::cat([&[pooled], &general[..]].concat(), 1));
         let mut mean = ops::read_out(core, channels.weights, &routing) * self.action_gain;
         if let Some(carry) = carry {
             mean = mean + ops::spread(carry, &routing) * samples.last_actions(routing.most);
+        }
+        if let Some(amplitudes) = gait {
+            mean = mean + ops::read_out(gait::waves(samples), amplitudes, &routing);
         }
         Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
     }

@@ -4,7 +4,6 @@ mod adam;
 mod advantages;
 mod checkpoint;
 mod folder;
-mod gait;
 mod journal;
 mod metrics;
 mod plan;

@@ -83,7 +83,7 @@ pub struct Pool {
 impl Pool {
     /// Every slot as its original robot, and each environment's first slot queued.
     pub fn new(robots: &[Robot], envs_each: usize, scaling: &Scaling, device: &Device) -> Self {
-        let originals = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), device), scaling);
+        let originals = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), device), scaling).with_gaits(robots);
         let robot_of_slot: Vec<usize> = (0..2 * robots.len() * envs_each).map(|slot| slot / (2 * envs_each)).collect();
         let queued = (0..robots.len() * envs_each).map(|env| (env + env / envs_each * envs_each) as u32).collect();
         Self { bodies: originals.select(&robot_of_slot), queued, envs_each }
@@ -113,7 +113,7 @@ impl Pool {
         if !slots.is_empty() {
             let (robots, descriptions) = realise(&in_spaces(source, &drawn), device);
             environments.set_designs(&slots.iter().copied().zip(&robots).collect::<Vec<_>>())?;
-            self.bodies.replace(&slots, &Bodies::new(&descriptions, scaling));
+            self.bodies.replace(&slots, &Bodies::new(&descriptions, scaling).with_gaits(&robots));
         }
         Ok(environments.queue_slots(&self.queued)?)
     }

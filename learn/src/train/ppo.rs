@@ -5,7 +5,6 @@ use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 
 use super::advantages::advantages;
-use super::gait::Gaits;
 use super::rollout::{Rollout, Shard};
 use super::settings::Ppo;
 use crate::backend::{download, indices, upload};
@@ -57,16 +56,9 @@ pub struct Lesson<'a> {
     pub policy: (&'a PolicyNet, Weights),
     pub critic: (&'a CriticNet, Weights),
     pub settings: &'a Ppo,
-    pub gaits: &'a Gaits,
-    /// For each robot, the weight of imitating its gait.
-    pub imitation: Vec<f32>,
 }
 
 impl Lesson<'_> {
-    fn robot_of(&self, row: usize) -> usize {
-        row % self.rollout.envs / (self.rollout.envs / self.imitation.len())
-    }
-
     /// The critic's value of every row.
     fn values(&self) -> Result<Vec<f32>, LearnError> {
         let (Rollout { envs, steps, .. }, (critic, weights)) = (self.rollout, &self.critic);
@@ -83,20 +75,21 @@ impl Lesson<'_> {
         Ok(values)
     }
 
-    pub fn targets(&self, collective: &dyn Collective) -> Result<Targets, LearnError> {
-        let (values, Rollout { outcomes, .. }) = (self.values()?, self.rollout);
+    pub fn targets(&self, envs_each: usize, collective: &dyn Collective) -> Result<Targets, LearnError> {
+        let (values, Rollout { envs, outcomes, .. }) = (self.values()?, self.rollout);
         let mut advantages =
             advantages(outcomes, &values, self.settings.discount as f32, self.settings.advantage_decay as f32);
         let returns = advantages.iter().zip(&values).map(|(advantage, value)| advantage + value).collect();
-        let mut sums = vec![[0.0; 3]; self.imitation.len()];
+        let robot_of = |row: usize| row % envs / envs_each;
+        let mut sums = vec![[0.0; 3]; envs / envs_each];
         for (row, &advantage) in advantages.iter().enumerate().filter(|(row, _)| !outcomes[*row].is(Status::Restarted))
         {
-            let [count, sum, squares] = sums[self.robot_of(row)];
-            sums[self.robot_of(row)] = [count + 1.0, sum + advantage, squares + advantage * advantage];
+            let [count, sum, squares] = sums[robot_of(row)];
+            sums[robot_of(row)] = [count + 1.0, sum + advantage, squares + advantage * advantage];
         }
         collective.average(sums.as_flattened_mut());
         for (row, advantage) in advantages.iter_mut().enumerate() {
-            let [count, sum, squares] = sums[self.robot_of(row)];
+            let [count, sum, squares] = sums[robot_of(row)];
             let [mean, mean_square] = [sum, squares].map(|sum| sum / count.max(1.0));
             *advantage = (*advantage - mean) / ((mean_square - mean * mean).max(0.0).sqrt() + 1e-6);
         }
@@ -129,7 +122,6 @@ impl Lesson<'_> {
         let before = taken.clone().narrow(1, taken.dims()[1] - 1, 1);
         let (joints, levels) = (now.mean.dims()[1], shard.samples.levels());
         let jerk = (now.mean.clone() - shard.samples.last_actions(joints)).square().sum_dim(1);
-        let unlike_gait = self.unlike_gait(shard, now.mean.clone());
         let noise = (taken.narrow(1, 0, joints) - now.mean) / now.log_deviation.clone().exp();
         let log_ratio = (log_likelihood(noise, now.log_deviation.clone()) - before).clamp_max(LARGEST_LOG_RATIO);
         let (ratio, clip) = (log_ratio.clone().exp(), self.settings.clip as f32);
@@ -138,22 +130,11 @@ impl Lesson<'_> {
         let entropy = now.log_deviation.sum_dim(1);
         let [easiest, hardest] = self.settings.entropy;
         let bonus = entropy.clone() * (levels.clone() * (hardest - easiest) + easiest);
-        let loss = surrogate.clone() - bonus + jerk * (levels * self.settings.smoothing);
-        let loss = unlike_gait.into_iter().fold(loss, Tensor::add) * shares;
+        let loss = (surrogate.clone() - bonus + jerk * (levels * self.settings.smoothing)) * shares;
         let gradient = weights.gradient(&mut loss.backward());
         let [surrogate, ratio, log_ratio, entropy] =
             [surrogate, ratio, log_ratio, entropy].map(Tensor::without_autodiff);
         (gradient, Tensor::cat(vec![surrogate, ratio - 1.0 - log_ratio, entropy], 1))
-    }
-
-    /// The weighted distance of the mean actions from the stepping pattern, if any robot of the shard imitates it.
-    fn unlike_gait(&self, shard: &Shard, mean: Tensor<2>) -> Option<Tensor<2>> {
-        let robots = shard.rows.iter().map(|&row| self.robot_of(row));
-        let weights: Vec<f32> = robots.clone().map(|robot| self.imitation[robot]).collect();
-        weights.iter().any(|&weight| weight > 0.0).then(|| {
-            let wanted = self.gaits.actions(&shard.samples, robots, mean.dims()[1]);
-            (mean - wanted).square().sum_dim(1) * upload(weights, [shard.rows.len(), 1], self.compute.device())
-        })
     }
 
     fn critic_gradient(&self, shard: &Shard, returns: Tensor<2>, shares: Tensor<2>) -> (Tensor<1>, Tensor<2>) {

@@ -53,19 +53,6 @@ impl Progress {
         if standing > 0.0 { tracking / standing } else { 1.0 }
     }
 
-    /// The weight with which each robot imitates its stepping pattern: none once its level has begun to rise.
-    pub(super) fn imitation(&self, settings: &Settings) -> Vec<f32> {
-        let curriculum = &settings.curriculum;
-        let weight = curriculum.imitation * (1.0 - self.scheduled([0.0, 1.0]) / curriculum.imitation_share).max(0.0);
-        let is_beginner = |robot: usize| {
-            self.levels[robot] <= curriculum.start as f32 && f64::from(self.error_share(robot)) >= curriculum.rise_below
-        };
-        // Before the first iteration nothing is known, and a fine-tuned policy may walk already.
-        (0..self.levels.len())
-            .map(|robot| if self.iteration > 0 && is_beginner(robot) { weight as f32 } else { 0.0 })
-            .collect()
-    }
-
     /// Counts an iteration of `steps` steps that moved the policy by `divergence`.
     pub(super) fn advance(&mut self, settings: &Settings, steps: u64, divergence: f32, robots: &[RobotSums]) {
         // The divergence grows about as the square of the rate; a quarter power corrects half of the miss.

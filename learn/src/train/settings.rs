@@ -75,10 +75,6 @@ pub struct CurriculumSettings {
     /// It waits while the penalties leave less than this share of the tracking reward. Rewards stop at zero, and
     /// steps down there teach nothing.
     pub least_kept_reward: f64,
-    /// The weight, at first, with which a robot that has not left the lowest level imitates a plain stepping pattern.
-    pub imitation: f64,
-    /// The share of the schedule over which that weight falls to zero.
-    pub imitation_share: f64,
 }
 
 /// The design spaces that training draws from.
@@ -123,8 +119,6 @@ impl Settings {
                 rise_below: 0.5,
                 fall_above: 0.65,
                 least_kept_reward: 0.55,
-                imitation: 0.2,
-                imitation_share: 0.2,
             },
             designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
             task: TaskSettings::default(),
@@ -155,7 +149,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 23] = [
+        let ranges: [(&str, &[f64], f64, f64); 21] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -176,8 +170,6 @@ impl Settings {
             ("curriculum.rise_below", &[curriculum.rise_below], 0.0, curriculum.fall_above),
             ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
             ("curriculum.least_kept_reward", &[curriculum.least_kept_reward], 0.0, 1.0),
-            ("curriculum.imitation", &[curriculum.imitation], 0.0, 100.0),
-            ("curriculum.imitation_share", &[curriculum.imitation_share], 1e-3, 100.0),
             ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
         ];
         for (name, values, least, most) in ranges {

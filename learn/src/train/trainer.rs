@@ -12,7 +12,6 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
 use super::adam::Adam;
-use super::gait::Gaits;
 use super::metrics::RobotSums;
 use super::pool::Pool;
 use super::ppo::{Gradient, Lesson, Network, minibatches};
@@ -61,7 +60,6 @@ pub struct Trainer<'a> {
     pub(super) environments: Environments,
     pub(super) observations: Tensor<2>,
     pub(super) pool: Pool,
-    gaits: Gaits,
     /// The number of joints of each environment.
     joints: Vec<usize>,
     envs_each: usize,
@@ -91,13 +89,10 @@ impl<'a> Trainer<'a> {
         environments.stagger();
         let no_actions = Tensor::zeros([joints.len(), environments.layout().max_joints], device);
         let [observations, _] = compute.step(&mut environments, no_actions)?;
-        let pool = Pool::new(robots, envs_each, &model.card.scaling, device);
-        let signs = pool.bodies.signs.iter().step_by(2 * envs_each).map(|signs| &signs[..]);
         Ok(Self {
             nets: (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape)),
             optimisers: [&model.policy, &model.critic].map(|parameters| Adam::new(parameters, device)),
-            gaits: Gaits::new(robots, signs, &settings.task, device),
-            pool,
+            pool: Pool::new(robots, envs_each, &model.card.scaling, device),
             card: model.card,
             job,
             progress,
@@ -213,15 +208,13 @@ impl<'a> Trainer<'a> {
             policy: (policy, policy.layout.weights(&self.optimisers[0].parameters)),
             critic: (critic, critic.layout.weights(&self.optimisers[1].parameters)),
             settings,
-            gaits: &self.gaits,
-            imitation: self.progress.imitation(self.job.settings),
         }
     }
 
     /// Learns from a rollout. Gives the mean losses, and the time spent exchanging gradients.
     fn update(&mut self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
         let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
-        let targets = self.lesson(rollout).targets(collective)?;
+        let targets = self.lesson(rollout).targets(self.envs_each, collective)?;
         let (mut losses, mut exchange_seconds) = (Vec::new(), 0.0);
         for (network, epochs, rate, loss_count) in [
             (Network::Policy, ppo.policy_epochs, self.progress.policy_rate, 3),

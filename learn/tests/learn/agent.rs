@@ -1,4 +1,4 @@
-use bodyshop_design::{Critic, Descriptions, Evaluator, Trial, describe};
+use bodyshop_design::{Critic, Descriptions, Evaluator, Summary, Trial, describe};
 use bodyshop_learn::network::{Preset, Scaling};
 use bodyshop_learn::{Agent, Backend, Model};
 use burn::tensor::{Device, Tensor};
@@ -54,4 +54,12 @@ fn trials_with_one_seed_are_paired_whatever_shares_the_batch() {
     assert!(alone[0].iter().all(|episode| episode.steps == 20 && episode.total_reward > 0.0));
     assert_eq!(commanded(&alone[0]), commanded(&mixed[1][..3]));
     assert_ne!(commanded(&alone[0]), commanded(&mixed[2]));
+}
+
+#[test]
+fn the_stepping_pattern_alone_takes_a_hexapod_where_it_is_sent() {
+    let robots = robots(&["hexapod"]);
+    let trial = Trial { robot: &robots[0], episodes: 16, steps: 150, seed: 0 };
+    let summary = Summary::of(&agent(Preset::Small, Backend::Cpu).run(&[trial]).unwrap()[0]);
+    assert!(summary.tracking_error_mps < 0.75 * summary.standing_error_mps, "{summary:?}");
 }

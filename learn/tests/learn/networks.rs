@@ -1,8 +1,9 @@
-use bodyshop_design::{Descriptions, describe};
+use bodyshop_design::describe;
 use bodyshop_engine::ObservationLayout;
 use bodyshop_learn::network::{Bodies, CriticNet, PolicyNet, Preset, Samples, Scaling, Senses};
 use bodyshop_learn::ops::indices;
 use bodyshop_learn::{Model, upload};
+use bodyshop_robots::Robot;
 use burn::tensor::{Device, Tensor};
 
 use crate::support::{assert_close, random, rng, robots, values};
@@ -27,11 +28,12 @@ fn observations(layout: ObservationLayout, designs: usize, joints: Tensor<3>, de
 }
 
 /// The first design's mean actions, `[states, 12]`, and its values.
-fn outputs(model: &Model, descriptions: &Descriptions, layout: ObservationLayout, joints: Tensor<3>) -> [Tensor<2>; 2] {
-    let (device, designs) = (joints.device(), descriptions.joint_counts.len());
+fn outputs(model: &Model, robots: &[Robot], layout: ObservationLayout, joints: Tensor<3>) -> [Tensor<2>; 2] {
+    let (device, designs) = (joints.device(), robots.len());
     let (policy, critic) = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
     let flat = |values: &[f32]| upload(values.to_vec(), [values.len()], &device);
-    let bodies = Bodies::new(descriptions, &model.card.scaling);
+    let bodies =
+        Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), &device), &model.card.scaling).with_gaits(robots);
     let mut samples = Samples::in_runs(observations(layout, designs, joints, &device), layout, &vec![STATES; designs]);
     samples.features = Senses::new(layout, &bodies, &device).features(samples.features, samples.design.clone());
     let weights = policy.layout.weights(&flat(&model.policy));
@@ -40,26 +42,38 @@ fn outputs(model: &Model, descriptions: &Descriptions, layout: ObservationLayout
     [actions.narrow(1, 0, 12), heads].map(|output| output.narrow(0, 0, STATES))
 }
 
+/// The same robot with its joints listed in another order.
+fn reordered(robot: &Robot, joints: [usize; 12]) -> Robot {
+    let moved = |body: usize| joints.iter().position(|joint| joint + 1 == body).map_or(0, |at| at + 1);
+    let mut moved_robot = robot.clone();
+    for (at, joint) in joints.into_iter().enumerate() {
+        (moved_robot.joints[at], moved_robot.bodies[at + 1]) =
+            (robot.joints[joint].clone(), robot.bodies[joint + 1].clone());
+    }
+    moved_robot
+        .bodies
+        .iter_mut()
+        .for_each(|body| (body.parent, body.mirror) = (body.parent.map(moved), body.mirror.map(moved)));
+    moved_robot.feet.iter_mut().for_each(|foot| foot.body = moved(foot.body));
+    moved_robot.proxies.iter_mut().for_each(|proxy| proxy.body = moved(proxy.body));
+    moved_robot
+}
+
 #[test]
 fn padding_and_joint_order_change_no_output() {
     let (device, robots) = (Device::flex(), robots(&["quadruped", "hexapod", "humanoid"]));
-    let (alone, mixed) = (describe(&[&robots[0]], &device), describe(&robots.iter().collect::<Vec<_>>(), &device));
+    let mixed = describe(&robots.iter().collect::<Vec<_>>(), &device);
     let tight = ObservationLayout { max_joints: 12, max_feet: 4 };
     let padded = ObservationLayout { max_joints: mixed.joints.dims()[1], max_feet: 6 };
-    let (joints, order) = (random([STATES, 12, 6], 4, &device), [7, 2, 11, 0, 5, 9, 1, 3, 10, 8, 6, 4]);
-    let shuffled = Descriptions {
-        joints: alone.joints.clone().select(1, indices(order, &device)),
-        joint_signs: vec![order.map(|joint| alone.joint_signs[0][joint]).to_vec()],
-        ..alone.clone()
-    };
+    let (joints, order) = (random([STATES, 12, 6], 4, &device), [9, 10, 11, 3, 4, 5, 0, 1, 2, 6, 7, 8]);
     for preset in [Preset::Small, Preset::Wide, Preset::Paper] {
         let model = Model::untrained(preset, Scaling::fit(&mixed).unwrap(), &mut rng(0));
-        let [actions, heads] = outputs(&model, &alone, tight, joints.clone());
-        let [padded_actions, padded_heads] = outputs(&model, &mixed, padded, joints.clone());
+        let [actions, heads] = outputs(&model, &robots[..1], tight, joints.clone());
+        let [padded_actions, padded_heads] = outputs(&model, &robots, padded, joints.clone());
         assert_close(&values(padded_actions), &values(actions.clone()), 1e-4, "padded actions");
         assert_close(&values(padded_heads), &values(heads.clone()), 1e-4, "padded values");
         let [moved_actions, moved_heads] =
-            outputs(&model, &shuffled, tight, joints.clone().select(1, indices(order, &device)));
+            outputs(&model, &[reordered(&robots[0], order)], tight, joints.clone().select(1, indices(order, &device)));
         assert_close(
             &values(moved_actions),
             &values(actions.select(1, indices(order, &device))),

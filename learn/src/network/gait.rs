@@ -1,32 +1,24 @@
-//! A stepping pattern worked out from each robot's kinematics, which the policy imitates until it follows commands.
+//! A stepping pattern worked out from a robot's kinematics, which the policy scales and corrects.
 //!
-//! Exploration alone finds a quadruped's trot quickly, but a hexapod's or a biped's first steps only after a long time
-//! of standing or falling. Here neighbouring feet step in turn with the gait clock, each as far as the command needs.
+//! Exploration alone finds a quadruped's trot, but a hexapod's or a biped's first steps only after a long time of
+//! standing or falling. Here neighbouring feet step in turn with the gait clock, each as far as the command needs.
 
-use bodyshop_engine::TaskSettings;
 use bodyshop_robots::{Robot, RobotClass};
-use burn::tensor::{Device, Int, Tensor};
+use burn::tensor::Tensor;
 use glam::DVec3;
 use nalgebra::{Matrix6, Matrix6xX, Vector6};
 
-use crate::backend::ops::{self, Routing};
-use crate::backend::{indices, upload};
-use crate::network::Samples;
+use super::Samples;
 
 /// The lift of each of the two groups of feet, then the stride for forward, sideways and turning commands.
-const PARTS: usize = 5;
-/// The share of the last action that the pattern keeps, as an untrained policy does.
-const CARRY: f32 = 0.6;
+pub const PARTS: usize = 5;
+/// A joint's untrained gains on the lift and the stride, and on both a quarter of a period later.
+pub const FIRST_GAINS: [f32; 4] = [1.0, 1.0, 0.0, -0.4];
+/// The default period of the gait clock.
+const PERIOD_S: f64 = 0.5;
 /// The damping of the inverse kinematics, as a share of the leg's length.
 const DAMPING: f64 = 0.05;
-const LARGEST_ACTION: f32 = 4.0;
-
-/// The pattern of every robot of a run.
-pub struct Gaits {
-    /// `[joints of all robots, PARTS]`: the action that each part asks of each joint.
-    actions: Tensor<2>,
-    spans: Tensor<1, Int>,
-}
+const LARGEST_ACTION: f32 = 6.0;
 
 /// The joints that move one foot and no other, from the foot upwards.
 fn leg(robot: &Robot, foot: usize) -> Vec<usize> {
@@ -36,7 +28,7 @@ fn leg(robot: &Robot, foot: usize) -> Vec<usize> {
 }
 
 /// The change of each joint's angle for each part of the pattern.
-fn pattern_rad(robot: &Robot, period_s: f64) -> Vec<[f64; PARTS]> {
+fn pattern_rad(robot: &Robot) -> Vec<[f64; PARTS]> {
     let (poses, biped) = (robot.poses(&robot.nominal_rad()), robot.class() == RobotClass::Biped);
     let places: Vec<DVec3> =
         robot.feet.iter().map(|foot| poses[foot.body].point(foot.shapes[0].owner_from_shape.position_m)).collect();
@@ -62,9 +54,9 @@ fn pattern_rad(robot: &Robot, period_s: f64) -> Vec<[f64; PARTS]> {
         let jacobian = Matrix6xX::from_columns(&joints.iter().map(column).collect::<Vec<_>>());
         let damped = &jacobian * jacobian.transpose() + Matrix6::identity() * (DAMPING * length_m).powi(2);
         let Some(inverse) = damped.try_inverse() else { continue };
-        let lift = twist(DVec3::Z * length_m * if biped { 0.08 } else { 0.15 }, DVec3::ZERO);
+        let lift = twist(DVec3::Z * length_m * if biped { 0.12 } else { 0.22 }, DVec3::ZERO);
         // A foot swings while its sine is positive, from a quarter period's travel behind to as far ahead.
-        let stride_s = 0.25 * period_s * if turn % 2 == 0 { -1.0 } else { 1.0 };
+        let stride_s = 0.25 * PERIOD_S * if turn % 2 == 0 { -1.0 } else { 1.0 };
         let mut parts = [Vector6::zeros(); PARTS];
         parts[turn % 2] = lift;
         parts[2] = twist(DVec3::X, DVec3::ZERO) * stride_s;
@@ -79,33 +71,31 @@ fn pattern_rad(robot: &Robot, period_s: f64) -> Vec<[f64; PARTS]> {
     pattern
 }
 
-impl Gaits {
-    /// `signs` are each robot's canonical joint directions.
-    pub fn new<'a>(
-        robots: &[Robot],
-        signs: impl Iterator<Item = &'a [f32]>,
-        task: &TaskSettings,
-        device: &Device,
-    ) -> Self {
-        let (mut actions, mut spans) = (Vec::new(), Vec::new());
-        for (robot, signs) in robots.iter().zip(signs) {
-            spans.extend([actions.len() / PARTS, robot.joints.len()]);
-            for (angles, sign) in pattern_rad(robot, task.clock_period_s.into()).iter().zip(signs) {
-                actions.extend(angles.map(|angle| sign * (angle / robot.action_scale_rad) as f32));
-            }
-        }
-        let shape = [actions.len() / PARTS, PARTS];
-        Self { actions: upload(actions, shape, device), spans: indices(spans, device) }
-    }
+/// The action that each part asks of each joint, in the canonical directions that `signs` give.
+pub fn pattern(robot: &Robot, signs: &[f32]) -> Vec<f32> {
+    let action =
+        |angle: f64, sign: f32| (sign * (angle / robot.action_scale_rad) as f32).clamp(-LARGEST_ACTION, LARGEST_ACTION);
+    pattern_rad(robot)
+        .into_iter()
+        .zip(signs)
+        .flat_map(|(angles, &sign)| angles.map(|angle| action(angle, sign)))
+        .collect()
+}
 
-    /// The action that the pattern would take next, `[samples, joints]`, given each sample's robot.
-    pub fn actions(&self, samples: &Samples, robots: impl Iterator<Item = usize>, joints: usize) -> Tensor<2> {
-        let (command, clock) = (samples.commands(), samples.clock());
-        let moving = command.clone().abs().sum_dim(1).sign();
-        let parts = vec![clock.clone().narrow(1, 0, 2).clamp_min(0.0) * moving, command * clock.narrow(1, 2, 1)];
-        let design = indices(robots, &self.actions.device());
-        let routing = Routing { design, starts: None, spans: self.spans.clone(), most: joints };
-        let wanted = ops::read_out(Tensor::cat(parts, 1), self.actions.clone(), &routing);
-        samples.last_actions(joints) * CARRY + wanted.clamp(-LARGEST_ACTION, LARGEST_ACTION) * (1.0 - CARRY)
-    }
+/// Weights a `[joints, PARTS]` pattern by each joint's gains, to match the columns of [`waves`].
+pub fn amplitudes(pattern: Tensor<2>, gains: Tensor<2>) -> Tensor<2> {
+    let parts = [pattern.clone().narrow(1, 0, 2), pattern.narrow(1, 2, 3)];
+    Tensor::cat(
+        (0..FIRST_GAINS.len()).map(|gain| parts[gain % 2].clone() * gains.clone().narrow(1, gain, 1)).collect(),
+        1,
+    )
+}
+
+/// How much of each part the clock and the command call for now, and a quarter of a period apart.
+pub fn waves(samples: &Samples) -> Tensor<2> {
+    let (command, clock) = (samples.commands(), samples.clock());
+    let moving = command.clone().abs().sum_dim(1).sign();
+    let lift = |first| clock.clone().narrow(1, first, 2).clamp_min(0.0) * moving.clone();
+    let stride = |column| command.clone() * clock.clone().narrow(1, column, 1);
+    Tensor::cat(vec![lift(0), stride(2), lift(2), stride(0)], 1)
 }
