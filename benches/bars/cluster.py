@@ -35,8 +35,7 @@ def scaling(rig: Rig) -> Iterator[Figure]:
     yield Figure("two ranks: all-reduce's share of an iteration, waiting included", 100 * share, "%")
 
     # A GPU's gradients with next to no work between them, so that neither rank waits for the other.
-    config = rig.folder() / "settings.toml"
-    config.write_text(f"[ppo]\nrollout_steps = 1\nepochs = {GPU_EPOCHS}\nminibatches = {GPU_MINIBATCHES}\n")
+    config = rig.ppo_config(rollout_steps=1, epochs=GPU_EPOCHS, minibatches=GPU_MINIBATCHES)
     rows, size = on_two_ranks(rig, GPU_MINIBATCHES, "--envs", GPU_MINIBATCHES, "--network", "wide", "--config", config)
     pair_seconds = statistics.median(row["all_reduce_seconds"] for row in rows)
     volume = size * GPU_EPOCHS * GPU_MINIBATCHES

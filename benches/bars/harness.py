@@ -102,6 +102,13 @@ class Rig:
         finished = self.run("train", robots, "--out", out, "--steps", steps, *options, watch_gpu=True)
         return finished, out, metrics_of(out)
 
+    def ppo_config(self, rollout_steps: int, epochs: int, minibatches: int) -> Path:
+        """A settings file that gives both networks the same number of passes."""
+        path = self.folder() / "settings.toml"
+        passes = f"policy_epochs = {epochs}\ncritic_epochs = {epochs}"
+        path.write_text(f"[ppo]\nrollout_steps = {rollout_steps}\nminibatches = {minibatches}\n{passes}\n")
+        return path
+
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 

@@ -44,9 +44,7 @@ def first_update(rig: Rig) -> Iterator[Figure]:
 def update(rig: Rig) -> Iterator[Figure]:
     """One update of the paper-sized networks on 16,384 samples, with its share of the pass that values the rollout."""
     epochs, minibatches = (1, 1) if rig.software else (10, 16)
-    passes = f"policy_epochs = {epochs}\ncritic_epochs = {epochs}"
-    config = rig.folder() / "settings.toml"
-    config.write_text(f"[ppo]\nrollout_steps = 16\n{passes}\nminibatches = {minibatches}\n")
+    config = rig.ppo_config(rollout_steps=16, epochs=epochs, minibatches=minibatches)
     options = ("--envs", 1024 * minibatches, "--network", "paper", "--config", config)
     _, _, rows = rig.train(rig.real_robots / "unitree_go2.urdf", 4 * 16_384 * minibatches, *options)
     seconds = statistics.median(row["iteration_seconds"] - row["rollout_seconds"] for row in rows[1:])

@@ -4,6 +4,7 @@ mod bench;
 mod doctor;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
+mod robots;
 mod simulate;
 #[cfg(unix)]
 mod survival;

@@ -11,7 +11,7 @@ pub const BODYSHOP: &str = env!("CARGO_BIN_EXE_bodyshop");
 /// More than any test lets a run finish, yet within the shortest schedule, which all short runs share.
 pub const ENDLESS: u64 = 60_000;
 /// Episodes end often, so that designs are exchanged.
-const SETTINGS: &str = "envs = 16\n[ppo]\nrollout_steps = 4\nepochs = 1\nminibatches = 2\n\
+const SETTINGS: &str = "envs = 16\n[ppo]\nrollout_steps = 4\nminibatches = 2\n\
                         [curriculum]\nstart = 0.3\n[task]\nepisode_steps = 12";
 const STEPS_PER_ITERATION: u64 = 64;
 

@@ -12,7 +12,8 @@ const THIS_TEST: &str = "train::trainer::two_ranks::two_ranks_learn_as_one_batch
 const MPIRUN_OPTIONS: &str = "-n 2 --allow-run-as-root --oversubscribe --bind-to none --mca btl self,tcp \
                               --mca btl_tcp_if_include lo";
 /// One update on the whole rollout, with no clipping, so that Adam's first moment is proportional to the gradient.
-const SETTINGS: &str = "envs = 16\n[ppo]\nrollout_steps = 8\nepochs = 1\nminibatches = 1\ngradient_norm = 1e6";
+const SETTINGS: &str = "envs = 16\n[ppo]\nrollout_steps = 8\npolicy_epochs = 1\ncritic_epochs = 1\n\
+                        minibatches = 1\ngradient_norm = 1e6";
 
 #[test]
 fn two_ranks_learn_as_one_batch() {
