@@ -9,7 +9,7 @@ from harness import Figure, Rig, execute, metrics_of
 from learner import ROLLOUT_STEPS
 
 MPIRUN = ("mpirun", "-n", 2, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
-ITERATIONS = 12
+ITERATIONS = 6
 GPU_ENVS = 16_384
 GPU_EPOCHS, GPU_MINIBATCHES = 2, 16
 GPUS_PER_NODE = 8
