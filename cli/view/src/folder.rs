@@ -13,6 +13,8 @@ pub struct Folder {
     pub run: Run,
     /// The verdict on each robot.
     pub outcomes: Vec<Outcome>,
+    /// The length of the folder that starts every robot's name.
+    shared_bytes: usize,
 }
 
 /// One robot of a run.
@@ -39,11 +41,14 @@ impl Folder {
                 Run::VERSION
             )));
         }
-        Ok(Self {
-            path: path.into(),
-            run: read_json(&path.join(Run::FILE))?,
-            outcomes: read_json(&path.join(Outcome::FILE))?,
-        })
+        let outcomes: Vec<Outcome> = read_json(&path.join(Outcome::FILE))?;
+        let shared_bytes = shared_folder_bytes(&outcomes);
+        Ok(Self { path: path.into(), run: read_json(&path.join(Run::FILE))?, outcomes, shared_bytes })
+    }
+
+    /// A robot's name or path as given, without the folder that all of the run's robots share.
+    pub fn name<'a>(&self, outcome: &'a Outcome) -> &'a str {
+        &outcome.robot[self.shared_bytes..]
     }
 
     /// Reads one robot's study and file. If the original has moved or changed, the exported file stands in for it.
@@ -64,6 +69,13 @@ impl Folder {
 fn same_structure(first: &Robot, second: &Robot) -> bool {
     first.bodies.iter().map(|body| body.parent).eq(second.bodies.iter().map(|body| body.parent))
         && first.feet.iter().map(|foot| foot.body).eq(second.feet.iter().map(|foot| foot.body))
+}
+
+fn shared_folder_bytes(outcomes: &[Outcome]) -> usize {
+    let Some(Outcome { robot: first, .. }) = outcomes.first() else { return 0 };
+    let is_shared =
+        |&end: &usize| outcomes.iter().all(|it| it.robot.len() > end && it.robot.starts_with(&first[..end]));
+    first.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1).find(is_shared).unwrap_or(0)
 }
 
 pub(crate) fn status_name(status: Status) -> &'static str {

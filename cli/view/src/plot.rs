@@ -8,7 +8,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 const SIZE_PX: (u32, u32) = (620, 330);
-const LEGEND_PX: u32 = 150;
+const LEGEND_PX: u32 = 165;
 const LEGEND_ROWS: usize = 16;
 const INK: RGBColor = RGBColor(51, 61, 76);
 const RULE: RGBColor = RGBColor(228, 232, 238);
@@ -104,7 +104,7 @@ impl Plot {
     }
 
     fn draw(&self, area: &Area) -> Drawn {
-        area.draw_text(&printable(&self.title, 72), &text(17).style(FontStyle::Bold).color(&INK), (14, 10))?;
+        area.draw_text(&printable(&self.title, 66), &text(20).style(FontStyle::Bold).color(&INK), (14, 10))?;
         let (axes, legend) = area.split_horizontally(SIZE_PX.0 - LEGEND_PX);
         self.draw_legend(&legend)?;
         let points = || self.series.iter().flat_map(|series| self.shown(series));
@@ -127,7 +127,7 @@ impl Plot {
         builder.margin(8).margin_top(38).x_label_area_size(42).y_label_area_size(58);
         let mut chart = builder.build_cartesian_2d(x, y)?;
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).bold_line_style(RULE).axis_style(RULE).label_style(text(14).color(&INK));
+        mesh.max_light_lines(0).bold_line_style(RULE).axis_style(RULE).label_style(text(16).color(&INK));
         mesh.x_labels(7).x_label_formatter(&tick).x_desc(&self.x_label);
         mesh.y_labels(6).y_label_formatter(&tick).y_desc(&self.y_label).draw()?;
         for (series, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
@@ -158,7 +158,7 @@ impl Plot {
                 Mark::Line => area.draw(&PathElement::new([(0, y), (18, y)], colour.stroke_width(3)))?,
                 Mark::Dashed => area.draw(&DashedPathElement::new([(0, y), (18, y)], 6, 4, colour.stroke_width(2)))?,
             }
-            area.draw_text(&printable(&series.label, 22), &text(14).color(&INK), (24, y - 5))?;
+            area.draw_text(&printable(&series.label, 22), &text(16).color(&INK), (24, y - 5))?;
         }
         Ok(())
     }

@@ -102,7 +102,10 @@ impl<'a> Site<'a> {
                 reply("text/css", [THEME_CSS, include_str!("../../assets/explorer.css")].concat())
             }
             (Method::Get, "/robots") => {
-                let entry = |robot: &&Outcome| json!({ "name": robot.robot, "summary": summary(robot), "href": robot.file.as_deref().map(href) });
+                let entry = |robot: &&Outcome| {
+                    let (name, href) = (self.exhibit.folder.name(robot), robot.file.as_deref().map(href));
+                    json!({ "name": name, "summary": summary(robot), "href": href })
+                };
                 reply("application/json", self.robots.iter().map(entry).collect::<serde_json::Value>().to_string())
             }
             (Method::Post, "/open") => {

@@ -14,7 +14,7 @@ impl Folder {
     pub fn report(&self) -> Report {
         let run = &self.run;
         let title = match self.outcomes.as_slice() {
-            [only] => format!("Redesign of {}", only.robot),
+            [only] => format!("Redesign of {}", self.name(only)),
             all => format!("Redesign of {} robots", all.len()),
         };
         let method = vec![
@@ -30,7 +30,7 @@ impl Folder {
 
     fn entry(&self, outcome: &Outcome) -> Entry {
         let mut entry = Entry {
-            robot: outcome.robot.clone(),
+            robot: self.name(outcome).into(),
             status: status_name(outcome.status).into(),
             remarks: outcome.reason.iter().cloned().collect(),
             file: outcome.file.clone(),
@@ -139,22 +139,24 @@ fn rollout_table(sides: &[(&str, &Summary)], redesign: Option<&Redesign>) -> Tab
     Table::new(&format!("Measured over {} episodes", sides[0].1.episodes), &header, 1, rows)
 }
 
+/// Parts that changed alike, as all joints do under one gain, share a row.
 fn change_table(title: &str, changes: &[Change], control: bool) -> Table {
-    let row = |Change { component, quantity, unit, before, after, .. }: &Change| {
-        let amount = |value: f64| format!("{} {unit}", significant(value));
-        let change = match *before {
-            0.0 => [String::new(), String::new()],
-            _ => [amount(*before), amount(*after)],
+    let mut rows: Vec<(&str, usize, [String; 2])> = Vec::new();
+    for Change { component, quantity, unit, before, after, .. } in changes.iter().filter(|it| it.control == control) {
+        let amount = match *before {
+            0.0 => format!("{}{} {unit}", if *after > 0.0 { "+" } else { "" }, significant(*after)),
+            _ => format!("{} → {} {unit}", significant(*before), significant(*after)),
         };
-        let sign = if after > before { "+" } else { "" };
-        [component.clone(), quantity.clone()]
-            .into_iter()
-            .chain(change)
-            .chain([sign.to_owned() + &amount(after - before)])
-            .collect()
+        let cells = [quantity.clone(), amount];
+        match rows.iter_mut().find(|row| row.2 == cells) {
+            Some((_, others, _)) => *others += 1,
+            None => rows.push((component, 0, cells)),
+        }
+    }
+    let row = |(part, others, [quantity, amount]): (&str, usize, [String; 2])| {
+        vec![if others > 0 { format!("{part}, and {others} more") } else { part.into() }, quantity, amount]
     };
-    let rows = changes.iter().filter(|change| change.control == control).take(MOST_ROWS).map(row);
-    Table::new(title, &["part", "quantity", "from", "to", "change"], 2, rows)
+    Table::new(title, &["part", "quantity", "change"], 2, rows.into_iter().take(MOST_ROWS).map(row))
 }
 
 fn solo_table(groups: &[Group]) -> Table {
@@ -185,8 +187,10 @@ fn lift_table(lifts: &[Lift]) -> Table {
     )
 }
 
-/// Rows and columns come in the order of the groups, so the largest changes are at the top left.
+/// The whole robot comes first, and then its parts by name.
 fn heat_map(title: &str, caption: &str, groups: &[Group], value: fn(&Group) -> f32) -> HeatMap {
+    let mut groups: Vec<_> = groups.iter().collect();
+    groups.sort_by_key(|group| (group.component != "robot", &group.component, group.control, &group.parameter));
     let cells = groups.iter().map(|group| (group.component.clone(), words(&group.parameter), f64::from(value(group))));
     HeatMap { title: title.into(), caption: caption.into(), cells: cells.collect() }
 }

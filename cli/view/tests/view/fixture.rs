@@ -72,7 +72,7 @@ pub fn write_run(folder: &Path) {
         gain_ci95: Some([0.26, 2.74]),
         original_mass_kg: Some(15.0),
         mass_kg: Some(15.0),
-        ..Outcome::failed(MARKUP, "")
+        ..Outcome::failed(&format!("robots/{MARKUP}"), "")
     };
     let run = Run {
         version: Run::VERSION,
@@ -90,5 +90,5 @@ pub fn write_run(folder: &Path) {
     write("study.json", json!(study(import_urdf("quadruped", &urdf).unwrap().robot)).to_string());
     write("my robot#1.urdf", urdf);
     write(Run::FILE, json!(run).to_string());
-    write(Outcome::FILE, json!([Outcome::failed("broken.urdf", MARKUP), improved]).to_string());
+    write(Outcome::FILE, json!([Outcome::failed("robots/broken.urdf", MARKUP), improved]).to_string());
 }

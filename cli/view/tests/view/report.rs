@@ -12,11 +12,12 @@ fn a_report_holds_each_part_and_keeps_names_as_text() {
     let parts = [
         "1 improved",
         "1 failed",
+        ">broken.urdf</a>",
         "<b>+1.50</b>",
         "+0.26 to +2.74",
         "data:image/jpeg;base64,",
         "Predicted and measured along the search",
-        "<td>1.00 kg</td><td>1.25 kg</td><td>+0.250 kg</td>",
+        "<td>mass</td><td>1.00 → 1.25 kg</td>",
         r#"<td class="s-6">−0.40"#,
         "Guesses and repairs",
         "my%20robot%231.urdf",
