@@ -5,6 +5,7 @@ use bodyshop_learn::{Agent, Driver};
 use bodyshop_robots::{Pose, Robot};
 use bodyshop_view::BoxError;
 use bodyshop_view::stage::{Motion, Simulation, Simulator, Velocity};
+use glam::{DQuat, DVec3};
 
 /// A model on a device.
 pub struct Live(pub Agent);
@@ -17,7 +18,8 @@ fn task() -> TaskSettings {
 impl Simulator for Live {
     fn start(&self, robots: &[&Robot]) -> Result<Box<dyn Simulation + '_>, BoxError> {
         let seeded: Vec<_> = robots.iter().map(|&robot| (robot, vec![0])).collect();
-        let mut walk = Walk { driver: Driver::new(&self.0, &seeded, &task())?, falls: vec![0; robots.len()] };
+        let mut walk =
+            Walk { driver: Driver::new(&self.0, &seeded, &task())?, walkers: vec![Walker::default(); robots.len()] };
         walk.reset()?;
         Ok(Box::new(walk))
     }
@@ -30,28 +32,51 @@ impl Simulator for Live {
 
 struct Walk<'a> {
     driver: Driver<'a>,
-    falls: Vec<usize>,
+    walkers: Vec<Walker>,
+}
+
+#[derive(Clone, Default)]
+struct Walker {
+    falls: usize,
+    /// Undoes the random heading that an episode starts with; `None` until the next step has begun the episode.
+    stage_from_world: Option<DQuat>,
 }
 
 impl Simulation for Walk<'_> {
     fn advance(&mut self, command: Velocity, steps: usize) -> Result<(), BoxError> {
-        let commands = vec![command.map(|speed| speed as f32); self.falls.len()];
+        let commands = vec![command.map(|speed| speed as f32); self.walkers.len()];
         self.driver.environments.set_commands(Some(&commands))?;
-        for _ in 0..steps {
+        // One step more than asked for begins the episode of a robot that fell in the last, or has just been reset.
+        for step in 0..=steps {
+            if step == steps && self.walkers.iter().all(|walker| walker.stage_from_world.is_some()) {
+                break;
+            }
             self.driver.step()?;
+            let environments = &mut self.driver.environments;
+            for (env, statistics) in environments.take_statistics()?.iter().enumerate() {
+                let walker = &mut self.walkers[env];
+                if statistics.episodes > 0 {
+                    *walker = Walker { falls: walker.falls + 1, stage_from_world: None };
+                } else if walker.stage_from_world.is_none() {
+                    walker.stage_from_world = Some(environments.poses()?[env].world_from_base.inverse());
+                }
+            }
         }
         Ok(())
     }
 
     fn push(&mut self, [x, y]: [f64; 2]) -> Result<(), BoxError> {
-        Ok((0..self.falls.len()).try_for_each(|env| self.driver.environments.push(env, [x as f32, y as f32, 0.0]))?)
+        for (env, walker) in self.walkers.iter().enumerate() {
+            let velocity_w_mps = walker.stage_from_world.unwrap_or_default().inverse() * DVec3::new(x, y, 0.0);
+            self.driver.environments.push(env, velocity_w_mps.as_vec3().into())?;
+        }
+        Ok(())
     }
 
     fn reset(&mut self) -> Result<(), BoxError> {
-        self.driver.environments.reset(&vec![0; self.falls.len()])?;
-        self.falls.fill(0);
-        // This step only begins the episode.
-        self.advance([0.0; 3], 1)
+        self.driver.environments.reset(&vec![0; self.walkers.len()])?;
+        self.walkers.fill(Walker::default());
+        self.advance([0.0; 3], 0)
     }
 
     fn reshape(&mut self, robots: &[&Robot]) -> Result<(), BoxError> {
@@ -59,17 +84,16 @@ impl Simulation for Walk<'_> {
     }
 
     fn motions(&mut self) -> Result<Vec<Motion>, BoxError> {
-        let statistics = self.driver.environments.take_statistics()?;
-        self.falls.iter_mut().zip(statistics).for_each(|(falls, since)| *falls += since.falls as usize);
-        let motion = |(state, &falls): (State, &usize)| {
+        let motion = |(state, walker): (State, &Walker)| {
             let velocity_b_mps = state.world_from_base.inverse() * state.velocity_w_mps;
+            let world_from_trunk = Pose { position_m: state.position_w_m, rotation: state.world_from_base };
             Motion {
-                world_from_trunk: Pose { position_m: state.position_w_m, rotation: state.world_from_base },
+                world_from_trunk: Pose::turned(walker.stage_from_world.unwrap_or_default()) * world_from_trunk,
                 angles_rad: state.angles_rad,
                 velocity: [velocity_b_mps.x, velocity_b_mps.y, state.spin_b_radps.z],
-                falls,
+                falls: walker.falls,
             }
         };
-        Ok(self.driver.environments.poses()?.into_iter().zip(&self.falls).map(motion).collect())
+        Ok(self.driver.environments.poses()?.into_iter().zip(&self.walkers).map(motion).collect())
     }
 }

@@ -48,6 +48,8 @@ async function open(robot) {
   byId("start").replaceChildren(...opened.starts.map((start) => new Option(start.label)));
   for (const slider of sliders) Object.assign(slider, { min: -opened.top_speed_mps, max: opened.top_speed_mps });
   chooseStart();
+  // A robot that the model cannot walk was never searched.
+  byId("show").hidden = byId("search").hidden = iterates()[0] === "";
 }
 
 const iterates = () => opened.starts[byId("start").selectedIndex].iterates;
@@ -74,7 +76,7 @@ function controls() {
     orbit: opened.orbit,
     start: byId("start").selectedIndex,
     iteration: byId("iteration").valueAsNumber,
-    show: document.querySelector("#show :checked").value,
+    show: byId("show").hidden ? "original" : document.querySelector("#show :checked").value,
     command: command(),
     size_px: [width, height].map((side) => Math.round(side * scale) || 0),
   };

@@ -87,8 +87,10 @@ impl Default for Orbit {
 #[derive(Clone)]
 pub struct Follower {
     figure: Arc<Figure>,
-    /// Fits the original into a square.
+    /// Fits the original's height.
     framing: Camera,
+    /// The distance at which its width fits a square.
+    width_fit_m: f32,
     focus_w_m: DVec2,
     /// The velocity with the sway of each stride averaged out.
     velocity: DVec3,
@@ -98,8 +100,9 @@ impl Follower {
     /// Reads the robot's meshes.
     pub fn new(imported: &Imported) -> Self {
         let figure = Figure::new(imported);
-        let framing = figure.standing(&imported.robot).framing(1.0);
-        Self { figure: Arc::new(figure), framing, focus_w_m: DVec2::ZERO, velocity: DVec3::ZERO }
+        let scene = figure.standing(&imported.robot);
+        let (framing, width_fit_m) = (scene.framing(f32::INFINITY), 0.55 * scene.framing(0.5).distance_m);
+        Self { figure: Arc::new(figure), framing, width_fit_m, focus_w_m: DVec2::ZERO, velocity: DVec3::ZERO }
     }
 
     /// Catches up with a robot that has moved for `elapsed_s`.
@@ -122,16 +125,16 @@ impl Follower {
         if let Some(Arrows { command, top_speed_mps }) = shot.arrows {
             let heading = (motion.world_from_trunk.rotation * DVec3::X).xy().normalize_or(DVec2::X);
             let from_w_m = motion.world_from_trunk.position_m.xy();
-            let seconds = 0.75 * self.figure.size_m() / top_speed_mps;
+            let seconds = 1.1 * self.figure.size_m() / top_speed_mps;
             for (layer, (velocity, srgb)) in (0..).zip([(command.into(), COMMANDED_SRGB), (self.velocity, REAL_SRGB)]) {
                 let to_w_m = from_w_m + heading.rotate(DVec3::xy(velocity)) * seconds;
                 scene.add_arrow(from_w_m.as_vec2(), to_w_m.as_vec2(), layer, srgb);
             }
         }
-        let narrowness = (shot.size_px[1] as f32 / shot.size_px[0] as f32).max(1.0);
+        let narrowness = shot.size_px[1] as f32 / shot.size_px[0] as f32;
         let camera = Camera {
             target_w_m: self.framing.target_w_m + self.focus_w_m.as_vec2().extend(0.0),
-            distance_m: self.framing.distance_m * narrowness / shot.orbit.zoom,
+            distance_m: self.framing.distance_m.max(self.width_fit_m * narrowness) / shot.orbit.zoom,
             azimuth_rad: shot.orbit.azimuth_rad,
             elevation_rad: shot.orbit.elevation_rad,
         };

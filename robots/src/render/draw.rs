@@ -154,6 +154,9 @@ impl Painter<'_> {
         if point_m.z < 0.0 {
             return None;
         }
+        if triangle >= self.scene.first_marker {
+            return Some(self.scene.colours[triangle].map(f32::sqrt));
+        }
         let corners = self.scene.mesh.triangles[triangle].map(|corner| corner as usize);
         let [a, b, c] = corners.map(|corner| (self.projected[corner] - sample).xy());
         let [normal_a, normal_b, normal_c] = corners.map(|corner| self.scene.mesh.normals[corner]);

@@ -10,13 +10,15 @@ pub struct Scene {
     pub(super) mesh: Mesh,
     /// The linear colour of each triangle.
     pub(super) colours: Vec<Vec3A>,
+    /// Triangles from this one on are markers, which keep their colour in any light.
+    pub(super) first_marker: usize,
     /// The size of what is shown, which sets the ground's tiles and the softness of shadows.
     pub(super) size_m: f32,
 }
 
 impl Scene {
     pub(super) fn new(size_m: f32) -> Self {
-        Self { mesh: Mesh::default(), colours: Vec::new(), size_m }
+        Self { mesh: Mesh::default(), colours: Vec::new(), first_marker: usize::MAX, size_m }
     }
 
     pub(super) fn add(&mut self, mesh: &Mesh, world_from_mesh: Affine3A, srgb: [f32; 3]) {
@@ -27,10 +29,10 @@ impl Scene {
     /// Lays an arrow on the ground. One on a higher `layer` covers one on a lower.
     pub fn add_arrow(&mut self, from_w_m: Vec2, to_w_m: Vec2, layer: u8, srgb: [f32; 3]) {
         let (along, length_m) = (to_w_m - from_w_m).normalize_and_length();
-        let width_m = (0.016 * self.size_m / f32::from(layer + 1)).min(length_m / 6.0);
-        let neck_m = length_m - 5.0 * width_m;
+        let width_m = (0.03 * self.size_m / f32::from(layer + 1)).min(length_m / 5.0);
+        let neck_m = length_m - 4.0 * width_m;
         let outline =
-            [(0.0, -1.0), (neck_m, -1.0), (neck_m, 1.0), (0.0, 1.0), (neck_m, -2.8), (length_m, 0.0), (neck_m, 2.8)];
+            [(0.0, -1.0), (neck_m, -1.0), (neck_m, 1.0), (0.0, 1.0), (neck_m, -2.4), (length_m, 0.0), (neck_m, 2.4)];
         let height_m = 1e-3 * self.size_m * f32::from(layer + 1);
         let point = |(ahead_m, aside): (f32, f32)| {
             (from_w_m + along * ahead_m + along.perp() * aside * width_m).extend(height_m)
@@ -40,6 +42,7 @@ impl Scene {
             normals: vec![Vec3A::Z; outline.len()],
             triangles: vec![[0, 1, 2], [0, 2, 3], [4, 5, 6]],
         };
+        self.first_marker = self.first_marker.min(self.mesh.triangles.len());
         self.add(&arrow, Affine3A::IDENTITY, srgb);
     }
 

@@ -2,7 +2,7 @@
 
 mod catalogue;
 mod export;
-mod import;
 mod families;
+mod import;
 mod mjcf;
 mod render;

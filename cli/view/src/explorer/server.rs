@@ -149,7 +149,8 @@ impl<'a> Site<'a> {
 
 fn summary(outcome: &Outcome) -> String {
     let detail = match (&outcome.reason, outcome.original_return.zip(outcome.mean_return)) {
-        (Some(reason), _) => format!(": {reason}"),
+        // The remedy, after the semicolon, is in the report.
+        (Some(reason), _) => format!(": {}", reason.split(';').next().unwrap_or(reason)),
         (None, Some((before, after))) => format!(": return {before:.2} → {after:.2}"),
         (None, None) => String::new(),
     };

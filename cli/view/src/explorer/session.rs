@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bodyshop_record::Outcome;
+use bodyshop_record::{Outcome, Status};
 use bodyshop_robots::Robot;
 use bodyshop_robots::render::{Image, Quality};
 use glam::DVec2;
@@ -44,6 +44,7 @@ enum Show {
 pub(super) struct Session<'a> {
     pub tab: u64,
     pub robot: usize,
+    names: [&'static str; 2],
     original: Robot,
     starts: Vec<Start>,
     top_speed_mps: f64,
@@ -71,6 +72,7 @@ impl<'a> Session<'a> {
             robot,
             simulation: simulator.start(&[&original, &starts[0].iterates[last].1])?,
             top_speed_mps: simulator.top_speed_mps(&original),
+            names: ["Original", if outcome.status == Status::Improved { "Redesign" } else { "Candidate" }],
             original,
             starts,
             followers: [follower.clone(), follower],
@@ -92,7 +94,7 @@ impl<'a> Session<'a> {
         json!({
             "starts": starts.collect::<Value>(),
             "top_speed_mps": self.top_speed_mps,
-            "orbit": { "azimuth_rad": azimuth_rad, "elevation_rad": elevation_rad, "zoom": 0.8 },
+            "orbit": { "azimuth_rad": azimuth_rad, "elevation_rad": elevation_rad, "zoom": 0.85 },
         })
     }
 
@@ -121,7 +123,7 @@ impl<'a> Session<'a> {
         let draw = |side: usize| {
             let (follower, robot, motion) = (&self.followers[side], robots[side], &motions[side]);
             let readings = json!({
-                "name": (["Original", "Redesign"][side]),
+                "name": self.names[side],
                 "mass_kg": robot.mass_kg(),
                 "height_m": robot.standing_height_m(),
                 "position_m": motion.world_from_trunk.position_m,

@@ -107,7 +107,7 @@ fn the_slider_runs_through_the_chosen_search_and_its_refinement() {
     let robots: Value = serde_json::from_str(&site.ask("GET /robots", "").2).unwrap();
     assert_eq!((robots.as_array().unwrap().len(), &robots[0]["name"]), (1, &json!(MARKUP)));
     let opened: Value = serde_json::from_str(&site.ask("POST /open", r#"{"tab": 1, "robot": 0}"#).2).unwrap();
-    assert_eq!(opened["starts"][0]["label"], "Start 2, λ = 100: chosen");
+    assert_eq!(opened["starts"][0]["label"], "Start 2, λ = 100 (chosen)");
     let lengths: Vec<_> =
         opened["starts"].as_array().unwrap().iter().map(|start| start["iterates"].as_array().unwrap().len()).collect();
     assert_eq!(lengths, [5, 5], "iterations 0 to 3 and the result, then the other search whole");
