@@ -2,6 +2,7 @@
 
 mod bench;
 mod doctor;
+mod pictures;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
 mod robots;

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use crate::tiny_run::{BODYSHOP, stderr_of};
 
 /// Runs in `folder`, which is also the user's home, so that the cache starts empty.
-fn run(folder: &Path, arguments: &str) -> Output {
+pub fn run(folder: &Path, arguments: &str) -> Output {
     let mut command = Command::new(BODYSHOP);
     command.current_dir(folder).env("HOME", folder).env("XDG_CACHE_HOME", folder.join("cache"));
     command.args(arguments.split(' ')).output().unwrap()

@@ -10,7 +10,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const { BODYSHOP, CHROMIUM } = process.env;
+const { BODYSHOP, CHROMIUM, MODEL = "shipped" } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const ROBOT = `${MARKUP}.urdf`;
 
@@ -23,12 +23,13 @@ function bodyshop(status, ...args) {
 }
 
 before(async () => {
-  bodyshop(0, "robots", "generate", "--family", "quadruped", "--count", "1", "--seed", "0", "--out", "made");
-  const urdf = fs.readFileSync(path.join(folder, "made", "quadruped-s0-0000.urdf"), "utf8");
+  bodyshop(0, "export", "quadruped", "--format", "urdf", "--out", "made");
+  const urdf = fs.readFileSync(path.join(folder, "made", "quadruped.urdf"), "utf8");
   const inXml = MARKUP.replace("<", "&lt;");
   fs.writeFileSync(path.join(folder, ROBOT), urdf.replaceAll("_thigh", inXml).replaceAll("_foot", `_foot${inXml}`));
   fs.writeFileSync(path.join(folder, "broken.urdf"), "<robot");
-  bodyshop(3, "design", ROBOT, "broken.urdf", "--out", "run", "--effort", "quick", "--random-starts", "1");
+  const options = ["--model", MODEL, "--effort", "quick", "--episodes", "32", "--random-starts", "2"];
+  bodyshop(3, "design", ROBOT, "broken.urdf", "--out", "run", ...options);
 
   server = spawn(BODYSHOP, ["view", "run", "--port", "0"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   explorerUrl = String(await once(server.stdout, "data", { signal: AbortSignal.timeout(120_000) })).trim();
