@@ -1,6 +1,6 @@
 //! Collects experience with the current policy. Row `step · envs + env` of every array belongs together.
 
-use bodyshop_engine::{Environments, ObservationLayout, Outcome};
+use bodyshop_engine::{Environments, ObservationLayout, Outcome, Status};
 use burn::tensor::Tensor;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -97,6 +97,13 @@ impl Rollout {
             steps,
             layout,
         })
+    }
+
+    /// Takes each environment's penalty from the reward of its falls.
+    pub fn charge_falls(&mut self, penalty: impl Fn(usize) -> f32) {
+        for (row, outcome) in self.outcomes.iter_mut().enumerate().filter(|(_, outcome)| outcome.is(Status::Fell)) {
+            outcome.reward -= penalty(row % self.envs);
+        }
     }
 
     /// The first `steps` steps of some environments, with only the designs that they ran on.

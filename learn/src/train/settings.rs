@@ -52,6 +52,9 @@ pub struct Ppo {
     /// The weight at level 1 of the mean action's squared change, summed over joints. The reward asks for the same,
     /// but through noisy advantages, and not at all once it has fallen to zero.
     pub smoothing: f64,
+    /// What a fall costs at level 1, beyond the rewards that it ends. The discount looks only two seconds ahead, and
+    /// would hide that a fall loses the rest of a long episode.
+    pub fall_penalty: f64,
     /// The longest gradient of each network.
     pub gradient_norm: f64,
     /// The divergence of one iteration that the policy's learning rate is steered to.
@@ -109,6 +112,7 @@ impl Settings {
                 clip: 0.2,
                 entropy: [0.003, 0.0007],
                 smoothing: 0.02,
+                fall_penalty: 3.0,
                 gradient_norm: 1.0,
                 kl_target: [0.03, 0.008],
                 critic_rate: [1e-3, 1e-4],
@@ -149,7 +153,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 21] = [
+        let ranges: [(&str, &[f64], f64, f64); 22] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -162,6 +166,7 @@ impl Settings {
             ("ppo.clip", &[ppo.clip], 1e-3, 1.0),
             ("ppo.entropy", &ppo.entropy, 0.0, 1.0),
             ("ppo.smoothing", &[ppo.smoothing], 0.0, 10.0),
+            ("ppo.fall_penalty", &[ppo.fall_penalty], 0.0, 100.0),
             ("ppo.gradient_norm", &[ppo.gradient_norm], 1e-3, 1e6),
             ("ppo.kl_target", &ppo.kl_target, 1e-5, 1.0),
             ("ppo.critic_rate", &ppo.critic_rate, 0.0, 0.1),

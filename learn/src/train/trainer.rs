@@ -135,7 +135,9 @@ impl<'a> Trainer<'a> {
     /// Runs one iteration.
     pub fn iterate(&mut self, designs: &mut dyn DesignSource) -> Result<Metrics, LearnError> {
         let (started, mut rng) = (Instant::now(), self.generator());
-        let rollout = self.collect(designs, &mut rng)?;
+        let mut rollout = self.collect(designs, &mut rng)?;
+        rollout
+            .charge_falls(|env| self.job.settings.ppo.fall_penalty as f32 * self.progress.levels[env / self.envs_each]);
         let rollout_seconds = started.elapsed().as_secs_f64();
         let (mut losses, all_reduce_seconds) = self.update(&rollout, &mut rng)?;
         let Job { collective, settings, robots, .. } = self.job;
