@@ -1,6 +1,7 @@
 //! Tests of the `bodyshop` binary, run as a user runs it.
 
 mod bench;
+mod design;
 mod doctor;
 mod pictures;
 #[cfg(all(unix, feature = "mpi"))]

@@ -62,14 +62,14 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// About half a million environment steps.
+    /// About 700,000 environment steps.
     pub const QUICK: Self = Self {
         bank_states: 512,
-        penalties: &[100.0, 20.0, 4.0],
+        penalties: &[300.0, 100.0, 30.0],
         nearby_starts: 0,
         probes: Episodes { count: 32, steps: 200 },
         refinement: Refinement {
-            rounds: 3,
+            rounds: 4,
             pairs: 64,
             directions: 24,
             episodes: Episodes { count: 3, steps: 200 },
@@ -78,13 +78,13 @@ impl Effort {
         },
         groups: 4,
         group_probes: Episodes { count: 32, steps: 200 },
-        verifying_episodes: 64,
+        verifying_episodes: 96,
     };
 
     /// About fifteen million environment steps.
     pub const FULL: Self = Self {
         bank_states: 4096,
-        penalties: &[100.0, 30.0, 10.0, 3.0],
+        penalties: &[300.0, 100.0, 30.0, 10.0],
         nearby_starts: 1,
         probes: Episodes { count: 160, steps: 500 },
         refinement: Refinement {
@@ -93,10 +93,10 @@ impl Effort {
             directions: 128,
             episodes: Episodes { count: 6, steps: 200 },
             spread: 0.2,
-            stride: [0.3, 0.1],
+            stride: [0.35, 0.15],
         },
         groups: 64,
         group_probes: Episodes { count: 96, steps: 200 },
-        verifying_episodes: 400,
+        verifying_episodes: 600,
     };
 }

@@ -16,6 +16,11 @@ const MEMORY: f32 = 0.5;
 /// Differences are clipped at this many times their median size, so that one fall does not decide a round.
 const CLIP: f32 = 4.0;
 
+/// Evidence of this many standard errors counts as clear.
+const CLEAR: f32 = 2.0;
+/// What is left of a direction's stride after it has overshot.
+const AFTER_OVERSHOOT: f32 = 0.6;
+
 /// The coordinates that a direction moves, and by how much.
 type Direction = Vec<(usize, f32)>;
 
@@ -28,6 +33,8 @@ pub(crate) struct Refiner<'a> {
     columns: Vec<(usize, f32)>,
     /// The running slope of each direction, in standard errors.
     evidence: Vec<f32>,
+    /// The share of the stride that each direction takes.
+    caution: Vec<f32>,
     /// The start, then the design after each round.
     pub course: Vec<Vec<f32>>,
 }
@@ -73,6 +80,7 @@ impl<'a> Refiner<'a> {
             space,
             settings,
             evidence: vec![0.0; directions.len()],
+            caution: vec![1.0; directions.len()],
             directions,
             columns: Vec::new(),
             course: vec![start.to_vec()],
@@ -114,16 +122,20 @@ impl<'a> Refiner<'a> {
         // The floor keeps rounding error from passing for evidence where the return has no noise.
         let unexplained = (squares(&differences) - pairs * squares(&slopes)).max(1e-4 * squares(&differences));
         let standard_error = (unexplained / (pairs - slopes.len() as f32) / pairs).sqrt().max(1e-9);
-        for (evidence, slope) in self.evidence.iter_mut().zip(slopes) {
+        for ((evidence, caution), slope) in self.evidence.iter_mut().zip(&mut self.caution).zip(slopes) {
+            let fresh = slope / standard_error;
+            if fresh * *evidence < 0.0 && fresh.abs().min(evidence.abs()) > CLEAR {
+                *caution *= AFTER_OVERSHOOT;
+            }
             // Old evidence may add to a weak slope, but never outvote a clear one.
-            *evidence = MEMORY * evidence.clamp(-2.0, 2.0) + slope / standard_error;
+            *evidence = MEMORY * evidence.clamp(-CLEAR, CLEAR) + fresh;
         }
 
         let [first, last] = self.settings.stride;
         let progress = (self.course.len() - 1) as f32 / (self.settings.rounds.max(2) - 1) as f32;
         let stride = first + (last - first) * progress;
         let sureness = |evidence: f32| evidence * evidence.abs() / (evidence * evidence + 6.0);
-        self.course.push(self.moved(|direction| stride * sureness(self.evidence[direction])));
+        self.course.push(self.moved(|direction| stride * self.caution[direction] * sureness(self.evidence[direction])));
     }
 }
 

@@ -301,7 +301,7 @@ impl<'a, M: Critic + Evaluator> Stages<'a, M> {
     /// Rolls each random start out beside the best result from it, on verifying episodes.
     fn measure_lifts(&self, searched: &[Searched]) -> Result<Each<Lift>, BoxError> {
         let episodes = self.lift_episodes();
-        self.begin("verifying random starts", 2 * self.plan.random_starts * episodes.total_steps());
+        self.begin("verifying", 2 * self.plan.random_starts * episodes.total_steps());
         let ends = |searched: &Searched| {
             let best =
                 searched.best_of_start.iter().take(self.plan.random_starts).map(|&index| &searched.trajectories[index]);

@@ -51,7 +51,7 @@ pub struct Args {
     /// The rollout budget [default: full on a GPU, quick on a software adapter]
     #[arg(long)]
     effort: Option<EffortArg>,
-    /// Whole episodes that verify each result [default: 64 for quick, 400 for full]
+    /// Whole episodes that verify each result [default: 96 for quick, 600 for full]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(8..=100_000))]
     episodes: Option<u32>,
     /// First refit the critic on this many steps of each robot's designs, with the policy frozen

@@ -1,0 +1,84 @@
+//! `bodyshop design` and `compare`, with the shipped model.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+use crate::tiny_run::{BODYSHOP, stderr_of};
+
+fn bodyshop(folder: &Path, arguments: &str) -> Output {
+    Command::new(BODYSHOP).args(arguments.split(' ')).current_dir(folder).output().unwrap()
+}
+
+fn json(output: &Output, status: i32) -> Value {
+    stderr_of(output, status);
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn a_bad_file_fails_alone_the_export_scores_what_was_reported_and_a_second_run_continues() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = folder.path();
+    std::fs::write(at.join("broken.urdf"), "<robot").unwrap();
+    let command = "design quadruped broken.urdf --out run --effort quick --episodes 32 --seed 3 --json";
+    let results = json(&bodyshop(at, command), 3);
+    let (good, bad) = (&results[0], &results[1]);
+    assert!(bad["status"] == "failed" && bad["reason"].as_str().unwrap().contains("broken.urdf"));
+    assert!(good["search_gain"].is_number(), "the shipped model walks the quadruped: {good}");
+    assert_eq!(good["status"] == "improved", good["gain_ci95"][0].as_f64().unwrap() > 0.0);
+    assert!((good["mass_kg"].as_f64().unwrap() - good["original_mass_kg"].as_f64().unwrap()).abs() < 1e-9);
+    assert!(at.join("run/report.html").exists());
+
+    let file = format!("run/{}", good["file"].as_str().unwrap());
+    let scores = json(&bodyshop(at, &format!("eval quadruped {file} --episodes 32 --seed 3 --json")), 0);
+    for (score, key) in [(&scores[0], "original_return"), (&scores[1], "return")] {
+        assert!(
+            (score["return"].as_f64().unwrap() - good[key].as_f64().unwrap()).abs() < 0.05,
+            "{score} against {good}"
+        );
+    }
+
+    let again = bodyshop(at, command);
+    assert!(stderr_of(&again, 3).contains("1 of 1 robots were already done"));
+    assert_eq!(json(&again, 3), results);
+    assert!(stderr_of(&bodyshop(at, &command.replace("--seed 3", "--seed 4")), 2).contains("seed 3"));
+    assert!(stderr_of(&bodyshop(at, &command.replace("quadruped", "hexapod")), 2).contains("results for quadruped"));
+
+    std::fs::write(at.join(&file), "edited by the user").unwrap();
+    assert_eq!(json(&bodyshop(at, command), 3)[0]["status"], "failed");
+    assert_eq!(std::fs::read_to_string(at.join(&file)).unwrap(), "edited by the user");
+}
+
+#[test]
+fn impossible_requests_and_taken_names_are_refused_before_anything_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = folder.path();
+    std::fs::write(at.join("results.json"), "mine").unwrap();
+    std::fs::write(at.join("limits.toml"), "payload = 2").unwrap();
+    for (arguments, reason) in [
+        ("--out run --mass 0.1", "out of reach"),
+        ("--out run --payload -1", "payload_kg is -1"),
+        ("--out run --freeze-link tail", "no link matches `tail`"),
+        ("--out run --constraints limits.toml", "payload_kg"),
+        ("--out run --method newton", "cma-es"),
+        ("--out .", "already holds `results.json`"),
+    ] {
+        assert!(stderr_of(&bodyshop(at, &format!("design quadruped {arguments}")), 2).contains(reason), "{arguments}");
+    }
+    assert_eq!(std::fs::read_dir(at).unwrap().count(), 2);
+    assert_eq!(std::fs::read_to_string(at.join("results.json")).unwrap(), "mine");
+}
+
+#[test]
+fn a_comparison_shows_the_unchanged_robot_and_the_penalty_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "compare quadruped --out run --experiments critics --critic same=shipped --random-starts 2 --effort quick --json";
+    let findings = json(&bodyshop(folder.path(), command), 0);
+    let rows = findings[0]["rows"].as_array().unwrap();
+    let labels: Vec<&Value> = rows.iter().map(|row| &row["label"]).collect();
+    assert_eq!(labels, ["unchanged robot", "vgds", "penalty-only"].repeat(2));
+    assert!(rows[1]["gain"]["mean"].as_f64().unwrap() > 0.0);
+    assert_eq!(rows[1]["return"], rows[4]["return"]);
+    assert!(std::fs::read_to_string(folder.path().join("run/critics.svg")).unwrap().contains("penalty-only"));
+}
