@@ -22,6 +22,8 @@ const REFINED_CANDIDATES: usize = 4;
 
 /// One list for each robot.
 type Each<T> = Vec<Vec<T>>;
+/// Designs in the order in which a search or the refinement reached them.
+type Course = Vec<Vec<f32>>;
 
 pub(super) struct Stages<'a, M: Critic> {
     model: &'a M,
@@ -37,7 +39,7 @@ struct Searched {
     trajectories: Vec<Trajectory>,
     candidates: Vec<Candidate>,
     /// The chosen search's iterates up to its result; just the original if no search beat it.
-    course: Vec<Vec<f32>>,
+    course: Course,
     /// The best search from each start.
     best_of_start: Vec<usize>,
 }
@@ -47,6 +49,12 @@ struct Searched {
 struct Judgement {
     value_gain: f32,
     probe_gain: Estimate,
+}
+
+/// A robot's result, and the way there.
+struct Choice {
+    design: Vec<f32>,
+    path: Vec<Waypoint>,
 }
 
 fn last(course: &[Vec<f32>]) -> &Vec<f32> {
@@ -89,47 +97,43 @@ impl<'a, M: Critic + Evaluator> Stages<'a, M> {
         );
     }
 
-    pub fn run(&self, baselines: &[&[Episode]]) -> Result<Vec<(Redesign, Each<Vec<f32>>)>, BoxError> {
+    pub fn run(&self, baselines: &[&[Episode]]) -> Result<Vec<(Redesign, Vec<Course>)>, BoxError> {
         let searched = self.search()?;
         let refined = self.refine(&searched)?;
-        let (paths, designs): (Each<Waypoint>, Vec<Vec<f32>>) = self.choose(&searched, &refined)?.into_iter().unzip();
-        let groups = self.try_groups(&designs)?;
+        let choices = self.choose(&searched, &refined)?;
+        let groups = self.try_groups(&choices)?;
         let lifts = self.measure_lifts(&searched)?;
 
         let episodes = Episodes::whole(self.plan.effort.verifying_episodes);
         self.begin("verifying", 2 * episodes.total_steps());
-        let finalists: Each<Vec<f32>> =
-            searched.iter().zip(&designs).map(|(it, design)| vec![design.clone(), last(&it.course).clone()]).collect();
-        let robots = build_all(self.spaces, &finalists);
+        let finalists =
+            |(choice, searched): (&Choice, &Searched)| vec![choice.design.clone(), last(&searched.course).clone()];
+        let robots = build_all(self.spaces, &choices.iter().zip(&searched).map(finalists).collect::<Vec<_>>());
         let verified = roll_out(self.model, &robots, episodes, |_| self.plan.seed)?;
 
-        let parts = searched.into_iter().zip(refined).zip(paths).zip(groups.into_iter().zip(lifts));
-        let assemble = |(index, (((searched, refined), path), (groups, lifts))): (
-            usize,
-            (((Searched, _), Vec<Waypoint>), (Vec<(Group, _)>, _)),
-        )| {
-            let (groups, group_pairs): (Vec<Group>, Vec<Option<(f32, f64)>>) = groups.into_iter().unzip();
+        let mut results = Vec::new();
+        for (index, (searched, Choice { design, path })) in searched.into_iter().zip(choices).enumerate() {
             let pairs = (searched.candidates.iter().map(|it| (it.value_gain, it.probe_gain)))
                 .chain(path.iter().map(|it| (it.value_gain, it.probe_gain.mean)))
-                .chain(group_pairs.into_iter().flatten());
+                .chain(groups[index].iter().filter_map(|it| it.1).map(|it| (it.value_gain, it.probe_gain.mean)));
+            let pairs: Vec<(f64, f64)> = pairs.map(|(value, probe)| (f64::from(value), probe)).collect();
             let redesign = Redesign {
                 robot: robots[index][0].clone(),
-                design: designs[index].clone(),
+                design,
                 rollouts: Summary::of(&verified[index][0]),
                 gain: Estimate::gain(baselines[index], &verified[index][0]),
                 search_gain: Estimate::gain(baselines[index], &verified[index][1]),
-                rank_correlation: rank_correlation(
-                    &pairs.map(|(value, probe)| (f64::from(value), probe)).collect::<Vec<_>>(),
-                ),
-                changes: analysis::changes(self.spaces[index], &robots[index][0]),
                 candidates: searched.candidates,
-                lifts,
+                lifts: lifts[index].clone(),
                 path,
-                groups,
+                groups: groups[index].iter().map(|(group, _)| group.clone()).collect(),
+                changes: analysis::changes(self.spaces[index], &robots[index][0]),
+                rank_correlation: rank_correlation(&pairs),
             };
-            (redesign, searched.trajectories.into_iter().map(|it| it.iterates).chain([refined]).collect())
-        };
-        Ok(parts.enumerate().map(assemble).collect())
+            let courses = searched.trajectories.into_iter().map(|it| it.iterates).chain([refined[index].clone()]);
+            results.push((redesign, courses.collect()));
+        }
+        Ok(results)
     }
 
     fn judge(
@@ -230,11 +234,7 @@ impl<'a, M: Critic + Evaluator> Stages<'a, M> {
     }
 
     /// Probes waypoints of both stages, and ends each path at the best design from the search's result on.
-    fn choose(
-        &self,
-        searched: &[Searched],
-        refined: &Each<Vec<f32>>,
-    ) -> Result<Vec<(Vec<Waypoint>, Vec<f32>)>, BoxError> {
+    fn choose(&self, searched: &[Searched], refined: &Each<Vec<f32>>) -> Result<Vec<Choice>, BoxError> {
         let rounds = self.plan.effort.refinement.rounds;
         let count = rounds.min(REFINED_CANDIDATES);
         let stops = |searched: &Searched| {
@@ -261,17 +261,17 @@ impl<'a, M: Critic + Evaluator> Stages<'a, M> {
                 Waypoint { stage, step, robot, value_gain, probe_gain }
             };
             let path = robots.into_iter().zip(&stops[index]).zip(&judgements[index]).take(chosen + 1).map(waypoint);
-            (path.collect(), designs[index][chosen].clone())
+            Choice { design: designs[index][chosen].clone(), path: path.collect() }
         };
         Ok(build_all(self.spaces, &designs).into_iter().enumerate().map(path).collect())
     }
 
     /// Each robot's groups, with the critic's and the probes' gain for those that were copied in alone.
-    fn try_groups(&self, designs: &Each<f32>) -> Result<Each<(Group, Option<(f32, f64)>)>, BoxError> {
+    fn try_groups(&self, choices: &[Choice]) -> Result<Each<(Group, Option<Judgement>)>, BoxError> {
         let effort = &self.plan.effort;
         let gradients = self.gradients(&self.spaces.iter().map(|space| vec![0.0; space.dim()]).collect::<Vec<_>>())?;
-        let groups: Each<(Group, Vec<f32>)> = (0..designs.len())
-            .map(|robot| analysis::groups(self.spaces[robot], &designs[robot], &gradients[robot]))
+        let groups: Each<(Group, Vec<f32>)> = (0..choices.len())
+            .map(|robot| analysis::groups(self.spaces[robot], &choices[robot].design, &gradients[robot]))
             .collect();
         let largest = |groups: &Vec<(Group, Vec<f32>)>| {
             groups
@@ -289,9 +289,8 @@ impl<'a, M: Critic + Evaluator> Stages<'a, M> {
         )?;
         let of_robot = |(groups, judgements): (Vec<(Group, Vec<f32>)>, Vec<Judgement>)| {
             let judged = |(index, (group, _)): (usize, (Group, Vec<f32>))| {
-                let judgement = judgements.get(index);
-                let pair = judgement.map(|it| (it.value_gain, it.probe_gain.mean));
-                (Group { gain_alone: judgement.map(|it| it.probe_gain), ..group }, pair)
+                let judgement = judgements.get(index).copied();
+                (Group { gain_alone: judgement.map(|it| it.probe_gain), ..group }, judgement)
             };
             groups.into_iter().enumerate().map(judged).collect()
         };

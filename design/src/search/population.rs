@@ -45,7 +45,8 @@ pub(super) fn evolve<C: Critic>(
             searches.iter().zip(populations).zip(&mut courses).zip(&mut records)
         {
             let mut best = course[course.len() - 1].clone();
-            let trial = |(point, (design, (value, gradient))): (Vec<f32>, (Vec<f32>, (f32, Option<Vec<f32>>)))| {
+            let mut own = Vec::with_capacity(population.len());
+            for (point, (design, (value, gradient))) in population.into_iter().zip(&mut scored) {
                 let value = search.objective(value, &design);
                 let gradient = gradient.map(|mut gradient| {
                     search.penalise(&mut gradient, &design);
@@ -54,9 +55,9 @@ pub(super) fn evolve<C: Critic>(
                 if value > *record {
                     (*record, best) = (value, design);
                 }
-                Trial { point, value, gradient }
-            };
-            trials.push(population.into_iter().zip(&mut scored).map(trial).collect::<Vec<_>>());
+                own.push(Trial { point, value, gradient });
+            }
+            trials.push(own);
             course.push(best);
         }
         optimisers.par_iter_mut().zip(&trials).for_each(|(optimiser, trials)| optimiser.tell(trials));

@@ -88,7 +88,9 @@ impl EffortArg {
     }
 }
 
+/// A robot's name as given, and the robot or why it failed.
 type Entry = (String, Result<Subject, String>);
+type Studied<'a> = (&'a String, Result<(&'a Subject, &'a Study), String>);
 
 impl Args {
     /// Every robot that was named. A folder of robots may hold `--out`, whose exports are not among them.
@@ -129,7 +131,7 @@ impl Args {
     }
 
     /// Gives each robot its verdict, with the false discovery rate held over all of them, and exports it.
-    fn conclude(&self, out: &OutFolder, studied: Vec<(&String, Result<(&Subject, &Study), String>)>) -> Vec<Outcome> {
+    fn conclude(&self, out: &OutFolder, studied: Vec<Studied<'_>>) -> Vec<Outcome> {
         let mut tests: Vec<(&String, Estimate)> = studied
             .iter()
             .filter_map(|(_, it)| it.as_ref().ok())
@@ -138,7 +140,7 @@ impl Args {
         tests.sort_by_key(|test| test.0);
         tests.dedup_by_key(|test| test.0);
         let verdicts = improvements(&tests.iter().map(|test| test.1).collect::<Vec<_>>());
-        let outcome = |(given, studied): (&String, Result<(&Subject, &Study), String>)| {
+        let outcome = |(given, studied): Studied<'_>| {
             let conclude = |(subject, study): (&Subject, &Study)| {
                 let improved =
                     tests.binary_search_by_key(&&subject.folder, |test| test.0).is_ok_and(|index| verdicts[index]);
