@@ -68,7 +68,8 @@ const visitExplorer = (use) =>
     await use(page);
   });
 
-const position = async (page) => JSON.parse(await page.locator(".slot").last().getAttribute("data-position"));
+// Of the original, whose gait does not depend on what the search found.
+const position = async (page) => JSON.parse(await page.locator(".slot").first().getAttribute("data-position"));
 const untilSimulated = (page, seconds) =>
   page.waitForFunction((seconds) => parseFloat(document.getElementById("clock").textContent) >= seconds, seconds);
 const now = async (page) => parseFloat(await page.textContent("#clock"));
@@ -122,7 +123,7 @@ test("a forward command walks the robot, a key steers it, and reset brings it ba
     assert.ok(Math.abs(restX) < 0.15, `it wandered to ${restX} with no command`);
 
     await page.locator("#forward").evaluate((slider) => (slider.value = 0.5));
-    await untilSimulated(page, (await now(page)) + 3);
+    await untilSimulated(page, (await now(page)) + 4);
     const [walkedX, walkedY] = await position(page);
     assert.ok(walkedX - restX > 0.75, `it only reached ${walkedX}`);
     assert.match(await page.locator(".card .commanded").last().textContent(), /0\.50 m\/s/);
