@@ -113,7 +113,9 @@ impl Constraints {
         let listed = |list: &[Parameters]| list.iter().any(|family| family.contains(parameter));
         let asked_for =
             listed(&self.free) || self.only.iter().any(|&it| it != Parameters::Hardware && it.contains(parameter));
-        let held = self.space == Space::Default && Parameters::Motors.contains(parameter) && !asked_for;
+        // The task measures velocity at the IMU, so moving that would raise the score of a robot that walks no better.
+        let held_by_default = Parameters::Motors.contains(parameter) || parameter == Parameter::Imu;
+        let held = self.space == Space::Default && held_by_default && !asked_for;
         !held && !listed(&self.freeze) && (self.only.is_empty() || listed(&self.only) || asked_for)
     }
 

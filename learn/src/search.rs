@@ -32,7 +32,7 @@ impl Model {
         };
         settings.ppo.policy_epochs = 0;
         settings.curriculum.start = 1.0;
-        settings.designs = DesignMix { paper_share: 0.0, constraints: constraints.clone() };
+        settings.designs = DesignMix { paper_share: 0.0, constraints: constraints.clone(), uniform_share: 0.5 };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;
         let mut trainer = Trainer::new(
             Job { compute, collective: &Alone, robots, settings: &settings, from: Some(self) },

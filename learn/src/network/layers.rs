@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use super::parameters::{Id, Layout, Start, Weights};
+use super::parameters::{Id, Layout, Pace, Start, Weights};
 use crate::backend::ops;
 
 /// What follows a layer's product.
@@ -52,14 +52,25 @@ impl Dense {
         let deviation = if size.weight_norm { 1.0 } else { gain } / (size.inputs as f32).sqrt();
         let rows = if finish == Finish::NormElu { vec![0.0, 1.0, 0.0] } else { vec![0.0] };
         let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
-        Self {
+        let layer = Self {
             kernel: add("kernel", [products * size.inputs, columns / products], Start::Random(deviation)),
             vectors: add("vectors", [rows.len(), columns], Start::Rows(rows)),
             lengths: size.weight_norm.then(|| add("lengths", [1, columns], Start::Rows(vec![gain]))),
             products,
             outputs: size.outputs,
             finish,
+        };
+        if finish == Finish::NormElu {
+            layout.set_pace(layer.kernel, Pace::Relative);
         }
+        layer
+    }
+
+    /// A linear layer straight to the actions. It learns slowly, or it would use up the policy's whole step.
+    pub fn readout(layout: &mut Layout, name: &str, size: Size) -> Self {
+        let layer = Self::new(layout, name, size, Finish::Linear(0.01));
+        layout.set_pace(layer.kernel, Pace::Fixed(0.25));
+        layer
     }
 
     fn kernel(&self, weights: &Weights) -> Tensor<2> {

@@ -21,11 +21,20 @@ pub enum Start {
     Rows(Vec<f32>),
 }
 
+/// How far an optimiser's step moves a matrix, as a multiple of the learning rate.
+#[derive(Debug, Clone, Copy)]
+pub enum Pace {
+    Fixed(f32),
+    /// In step with its growth. A kernel before a layer norm grows without changing the output, and would stop learning.
+    Relative,
+}
+
 #[derive(Debug, Clone)]
 struct Entry {
     name: String,
     shape: [usize; 2],
     start: Start,
+    pace: Pace,
 }
 
 /// The names and shapes of a network's matrices, in the order of the flat vector.
@@ -34,8 +43,28 @@ pub struct Layout(Vec<Entry>);
 
 impl Layout {
     pub(super) fn add(&mut self, name: String, shape: [usize; 2], start: Start) -> Id {
-        self.0.push(Entry { name, shape, start });
+        self.0.push(Entry { name, shape, start, pace: Pace::Fixed(1.0) });
         Id(self.0.len() - 1)
+    }
+
+    pub(super) fn set_pace(&mut self, id: Id, pace: Pace) {
+        self.0[id.0].pace = pace;
+    }
+
+    /// Each parameter's multiple of the learning rate, given their present values.
+    pub fn paces(&self, mut flat: &[f32]) -> Vec<f32> {
+        let mut paces = Vec::with_capacity(flat.len());
+        for Entry { shape: [rows, columns], pace, .. } in &self.0 {
+            let (own, later) = flat.split_at(rows * columns);
+            let pace = match pace {
+                Pace::Fixed(pace) => *pace,
+                // Such a kernel starts with columns of unit length.
+                Pace::Relative => (own.iter().map(|value| value * value).sum::<f32>() / *columns as f32).sqrt(),
+            };
+            paces.resize(paces.len() + own.len(), pace);
+            flat = later;
+        }
+        paces
     }
 
     /// Each matrix's name and shape.

@@ -6,7 +6,7 @@ use burn::tensor::activation::sigmoid;
 
 use super::encoder::{Channels, Encoder, Inputs};
 use super::features::{JOINT_STATES, POLICY_GENERAL};
-use super::layers::{Dense, Finish, Size, Stack};
+use super::layers::{Dense, Size, Stack};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
 use crate::backend::{ops, upload};
 
@@ -69,8 +69,7 @@ impl PolicyNet {
         let read = joints.pooled + POLICY_GENERAL.len() + general;
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
-        let mut readout =
-            |name, outputs| Dense::new(&mut layout, name, Size::single(channels, outputs), Finish::Linear(0.01));
+        let mut readout = |name, outputs| Dense::readout(&mut layout, name, Size::single(channels, outputs));
         let log_deviation = readout("policy.log_deviation", 1);
         let carry = (!paper).then(|| readout("policy.carry", 1));
         let gait_gains = (!paper).then(|| readout("policy.gait", gait::FIRST_GAINS.len()));

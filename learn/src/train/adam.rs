@@ -20,8 +20,8 @@ impl Adam {
         Self { moments: [parameters.zeros_like(), parameters.zeros_like()], parameters }
     }
 
-    /// Makes update number `update`, counted from 1.
-    pub fn step(&mut self, gradient: Tensor<1>, rate: f32, longest: f32, update: u64) {
+    /// Makes update number `update`, counted from 1, with a learning rate for each parameter.
+    pub fn step(&mut self, gradient: Tensor<1>, rates: Tensor<1>, longest: f32, update: u64) {
         // `sum` would add with atomics on a GPU, in no fixed order.
         let norm = gradient.clone().square().sum_dim(0).sqrt();
         let gradient = gradient * (norm / longest).clamp_min(1.0).recip();
@@ -32,7 +32,7 @@ impl Adam {
         let [first_share, second_share] = DECAYS.map(|decay| 1.0 - decay.powf(update as f32));
         let [mean, square] = self.moments.clone();
         let change =
-            mean / (square.sqrt() + EPSILON * second_share.sqrt()) * (rate * second_share.sqrt() / first_share);
+            mean / (square.sqrt() + EPSILON * second_share.sqrt()) * rates * (second_share.sqrt() / first_share);
         self.parameters.inplace(|parameters| parameters - change);
     }
 }

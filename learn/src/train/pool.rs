@@ -29,11 +29,12 @@ pub trait DesignSource {
     fn scored(&mut self, _slot: usize, _total_reward: f32) {}
 }
 
-/// The usual source: half of the designs uniform within the level, and half shrunk towards the original.
+/// The usual source: some designs uniform within the level, and most near the original, where searches end.
 pub struct RandomDesigns {
     /// For each robot, its constrained space and then the paper's.
     spaces: Vec<DesignSpace>,
     paper_share: f64,
+    uniform_share: f64,
 }
 
 impl RandomDesigns {
@@ -45,7 +46,11 @@ impl RandomDesigns {
         };
         let spaces =
             robots.iter().flat_map(|robot| [space(robot, &mix.constraints), space(robot, &Constraints::paper())]);
-        Ok(Self { spaces: spaces.collect::<Result<_, _>>()?, paper_share: mix.paper_share })
+        Ok(Self {
+            spaces: spaces.collect::<Result<_, _>>()?,
+            paper_share: mix.paper_share,
+            uniform_share: mix.uniform_share,
+        })
     }
 
     /// The scaling that standardises these designs at the full level.
@@ -60,7 +65,7 @@ impl RandomDesigns {
 impl DesignSource for RandomDesigns {
     fn draw(&mut self, robot: usize, _: usize, level: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>) {
         let space = 2 * robot + usize::from(rng.random_bool(self.paper_share));
-        let range = if rng.random() { level } else { level * rng.random::<f32>() };
+        let range = if rng.random_bool(self.uniform_share) { level } else { level * rng.random::<f32>().powi(2) };
         (space, self.spaces[space].sample(rng, range))
     }
 

@@ -88,6 +88,8 @@ pub struct DesignMix {
     pub paper_share: f64,
     /// What the others obey.
     pub constraints: Constraints,
+    /// The share of designs that are uniform within the level. The others are shrunk towards the original.
+    pub uniform_share: f64,
 }
 
 impl Settings {
@@ -110,8 +112,8 @@ impl Settings {
                 discount: 0.99,
                 advantage_decay: 0.9,
                 clip: 0.2,
-                entropy: [0.003, 0.0007],
-                smoothing: 0.02,
+                entropy: [0.004, 0.002],
+                smoothing: 0.01,
                 fall_penalty: 3.0,
                 gradient_norm: 1.0,
                 kl_target: [0.03, 0.008],
@@ -122,9 +124,9 @@ impl Settings {
                 rise_share: 0.4,
                 rise_below: 0.5,
                 fall_above: 0.65,
-                least_kept_reward: 0.55,
+                least_kept_reward: 0.5,
             },
-            designs: DesignMix { paper_share: 0.25, constraints: Constraints::default() },
+            designs: DesignMix { paper_share: 0.2, constraints: Constraints::default(), uniform_share: 0.2 },
             task: TaskSettings::default(),
         }
     }
@@ -153,7 +155,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 22] = [
+        let ranges: [(&str, &[f64], f64, f64); 23] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -175,6 +177,7 @@ impl Settings {
             ("curriculum.rise_below", &[curriculum.rise_below], 0.0, curriculum.fall_above),
             ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
             ("curriculum.least_kept_reward", &[curriculum.least_kept_reward], 0.0, 1.0),
+            ("designs.uniform_share", &[self.designs.uniform_share], 0.0, 1.0),
             ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
         ];
         for (name, values, least, most) in ranges {

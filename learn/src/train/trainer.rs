@@ -224,6 +224,9 @@ impl<'a> Trainer<'a> {
         ] {
             let passes = (0..epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng));
             let batches: Vec<Vec<usize>> = passes.collect();
+            let layout = [&self.nets.0.layout, &self.nets.1.layout][network as usize];
+            let paces = layout.paces(&download(self.optimisers[network as usize].parameters.clone())?);
+            let rates = upload(paces, [layout.count()], compute.device()) * rate;
             let mut sums = Tensor::<1>::zeros([loss_count], compute.device());
             for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
                 let Gradient { mut flat, losses } = self.lesson(rollout).gradient(network, envs, &targets);
@@ -235,7 +238,7 @@ impl<'a> Trainer<'a> {
                     flat = upload(values, shape, compute.device());
                     exchange_seconds += started.elapsed().as_secs_f64();
                 }
-                self.optimisers[network as usize].step(flat, rate as f32, ppo.gradient_norm as f32, update);
+                self.optimisers[network as usize].step(flat, rates.clone(), ppo.gradient_norm as f32, update);
             }
             losses.push(sums / batches.len().max(1) as f32);
         }
