@@ -65,7 +65,7 @@ impl Effort {
     /// About 700,000 environment steps.
     pub const QUICK: Self = Self {
         bank_states: 512,
-        penalties: &[300.0, 100.0, 30.0],
+        penalties: &[100.0, 25.0, 6.0],
         nearby_starts: 0,
         probes: Episodes { count: 32, steps: 200 },
         refinement: Refinement {
@@ -84,7 +84,7 @@ impl Effort {
     /// About fifteen million environment steps.
     pub const FULL: Self = Self {
         bank_states: 4096,
-        penalties: &[300.0, 100.0, 30.0, 10.0],
+        penalties: &[100.0, 30.0, 10.0, 3.0],
         nearby_starts: 1,
         probes: Episodes { count: 160, steps: 500 },
         refinement: Refinement {
