@@ -7,6 +7,16 @@ use crate::backend::upload;
 const DECAYS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-8;
 
+/// Sums in two stages. `sum` would add with atomics, in no fixed order, and one long `sum_dim` runs on few threads,
+/// whose loops older lavapipe cuts short.
+fn total(values: Tensor<1>) -> Tensor<1> {
+    const COLUMNS: usize = 1024;
+    let [count] = values.dims();
+    let padding = Tensor::zeros([COLUMNS - count % COLUMNS], &values.device());
+    let rows: Tensor<2> = Tensor::cat(vec![values, padding], 0).reshape([count / COLUMNS + 1, COLUMNS]);
+    rows.sum_dim(0).sum_dim(1).flatten(0, 1)
+}
+
 /// A network's parameters and the optimiser's memory of them.
 pub struct Adam {
     pub parameters: Tensor<1>,
@@ -22,8 +32,7 @@ impl Adam {
 
     /// Makes update number `update`, counted from 1, with a learning rate for each parameter.
     pub fn step(&mut self, gradient: Tensor<1>, rates: Tensor<1>, longest: f32, update: u64) {
-        // `sum` would add with atomics on a GPU, in no fixed order.
-        let norm = gradient.clone().square().sum_dim(0).sqrt();
+        let norm = total(gradient.clone().square()).sqrt();
         let gradient = gradient * (norm / longest).clamp_min(1.0).recip();
         for ((moment, sample), decay) in self.moments.iter_mut().zip([gradient.clone(), gradient.square()]).zip(DECAYS)
         {

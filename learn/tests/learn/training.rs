@@ -49,7 +49,9 @@ fn a_restart_changes_no_bit_on_wgpu() {
 /// On wgpu the engine writes burn's buffers and reads its actions in place; on the CPU everything is copied.
 #[test]
 fn shared_buffers_train_as_copies_do() {
-    let (robots, settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
+    let (robots, mut settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
+    // Rounding can put a sample on either side of the clip, so keep that kink away from the samples.
+    settings.ppo.clip = 1.0;
     let [copied, shared] = [Backend::Cpu, Backend::Wgpu].map(|backend| {
         let mut designs = RandomDesigns::new(&robots, &settings.designs).unwrap();
         let metrics =
@@ -63,7 +65,7 @@ fn shared_buffers_train_as_copies_do() {
         ]
     });
     for (shared, copied) in shared.into_iter().zip(copied) {
-        assert_close(&[shared], &[copied], 0.02, "a metric of the first iteration");
+        assert_close(&[shared], &[copied], 1e-3, "a metric of the first iteration");
     }
 }
 
