@@ -11,8 +11,9 @@ from learner import ROLLOUT_STEPS
 MPIRUN = ("mpirun", "-n", 2, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
 ITERATIONS = 6
 GPU_ENVS = 16_384
-GPU_EPOCHS, GPU_MINIBATCHES = 2, 16
+GPU_EPOCHS, GPU_MINIBATCHES = 2, 8
 GPUS_PER_NODE = 8
+FEWEST_ENVS = 16
 # Assumed, not measured.
 BAR_STEPS_PER_SECOND = 500_000
 COPY_BYTES_PER_SECOND = 10e9
@@ -36,7 +37,7 @@ def scaling(rig: Rig) -> Iterator[Figure]:
 
     # A GPU's gradients with next to no work between them, so that neither rank waits for the other.
     config = rig.ppo_config(rollout_steps=1, epochs=GPU_EPOCHS, minibatches=GPU_MINIBATCHES)
-    rows, size = on_two_ranks(rig, GPU_MINIBATCHES, "--envs", GPU_MINIBATCHES, "--network", "wide", "--config", config)
+    rows, size = on_two_ranks(rig, FEWEST_ENVS, "--envs", FEWEST_ENVS, "--network", "wide", "--config", config)
     pair_seconds = statistics.median(row["all_reduce_seconds"] for row in rows)
     volume = size * GPU_EPOCHS * GPU_MINIBATCHES
     yield Figure(f"two ranks: exchanging a GPU iteration's {volume / 1e6:.0f} MB", 1000 * pair_seconds, "ms")

@@ -108,7 +108,7 @@ impl Settings {
                 rollout_steps: 24,
                 policy_epochs: 2,
                 critic_epochs: if backend == Backend::Cpu { 1 } else { 2 },
-                minibatches: if backend == Backend::Cpu { 8 } else { 16 },
+                minibatches: 8,
                 discount: 0.99,
                 advantage_decay: 0.9,
                 clip: 0.2,
