@@ -45,7 +45,6 @@ fn result(redesign: &Redesign, search: Vec<(String, Robot)>) -> Start {
     let [low, high] = redesign.gain.ci95();
     let verdict = format!("The result: {:+.2} on fresh episodes ({low:+.2} to {high:+.2})", redesign.gain.mean);
     iterates.push((verdict, redesign.robot.clone()));
-    let from =
-        redesign.candidates.iter().find(|candidate| candidate.chosen).map_or("From the original".into(), name);
+    let from = redesign.candidates.iter().find(|candidate| candidate.chosen).map_or("From the original".into(), name);
     Start { label: format!("{from} (chosen)"), iterates }
 }
