@@ -44,7 +44,8 @@ impl Agent {
         let (policy, critic) = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
         let flat = |values: &[f32]| upload(values.to_vec(), [values.len()], compute.device());
         Self {
-            policy_weights: policy.layout.weights(&flat(&model.policy)),
+            policy_weights: policy.layout.weights(&flat(&model.policy)).at(compute.precision()),
+            // Gradients in the design are too small for tensor cores.
             critic_weights: critic.layout.weights(&flat(&model.critic)),
             compute: compute.clone(),
             scaling: model.card.scaling.clone(),

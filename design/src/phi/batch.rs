@@ -1,6 +1,7 @@
 //! The constants of many design spaces, padded to one size and put on the device.
 
 use burn::tensor::{Device, Int, Tensor, TensorData};
+use rayon::prelude::*;
 
 use super::field::{Algebra, Field, FieldExt};
 use crate::space::coordinates::row;
@@ -248,8 +249,10 @@ impl<'a> Batch<'a> {
     pub fn amounts(&self, designs: &[impl AsRef<[f32]>]) -> Tensor<4> {
         assert_eq!(designs.len(), self.spaces.len(), "one design for each space");
         let mut data = vec![0.0f32; row::COUNT * designs.len() * self.width];
-        for (index, (space, design)) in self.spaces.iter().zip(designs).enumerate() {
-            for (coordinate, value) in space.coordinates().iter().zip(space.project(design.as_ref())) {
+        let designs: Vec<&[f32]> = designs.iter().map(AsRef::as_ref).collect();
+        let projected: Vec<_> = self.spaces.par_iter().zip(&designs).map(|(space, it)| space.project(it)).collect();
+        for (index, (space, design)) in self.spaces.iter().zip(projected).enumerate() {
+            for (coordinate, value) in space.coordinates().iter().zip(design) {
                 data[self.cells(index, coordinate)].fill(value * coordinate.span);
             }
         }
@@ -262,6 +265,6 @@ impl<'a> Batch<'a> {
             let slope = |it: &Coordinate| it.span * gradient[self.cells(index, it)].iter().sum::<f32>();
             space.tangent(&space.coordinates().iter().map(slope).collect::<Vec<_>>())
         };
-        self.spaces.iter().enumerate().map(of_design).collect()
+        self.spaces.par_iter().enumerate().map(of_design).collect()
     }
 }

@@ -12,6 +12,7 @@ mod stance;
 
 use bodyshop_robots::Robot;
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 
 use self::apply::Column;
 pub use self::batch::Batch;
@@ -37,7 +38,7 @@ pub fn robots_of(designs: &[(&DesignSpace, &[f32])]) -> Vec<Robot> {
 pub fn describe(robots: &[&Robot], device: &Device) -> Descriptions {
     let space =
         |robot: &&Robot| DesignSpace::new(robot, &Constraints::paper()).expect("the paper's space refuses nothing");
-    let spaces: Vec<DesignSpace> = robots.iter().map(space).collect();
+    let spaces: Vec<DesignSpace> = robots.par_iter().map(space).collect();
     let zeros: Vec<Vec<f32>> = spaces.iter().map(|space| vec![0.0; space.dim()]).collect();
     let batch = Batch::new(spaces.iter().collect(), device);
     batch.describe(&batch.amounts(&zeros))
@@ -59,13 +60,13 @@ impl Batch<'_> {
     fn robots(&self, changes: &Changes) -> Vec<Robot> {
         let [bodies, feet] =
             changes.stacked().map(|field| field.try_into_vec_as::<f32>().expect("the device returns Φ's changes"));
-        let count = self.spaces.len();
+        let (count, width, foot_width) = (self.spaces.len(), self.width, self.foot_width);
         let robot = |(design, space): (usize, &&DesignSpace)| {
             space.apply(
-                |body| Column(bodies[design * self.width + body..].iter().step_by(count * self.width)),
-                |foot| Column(feet[design * self.foot_width + foot..].iter().step_by(count * self.foot_width)),
+                |body| Column(bodies[design * width + body..].iter().step_by(count * width)),
+                |foot| Column(feet[design * foot_width + foot..].iter().step_by(count * foot_width)),
             )
         };
-        self.spaces.iter().enumerate().map(robot).collect()
+        self.spaces.par_iter().enumerate().map(robot).collect()
     }
 }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gpu::{blank, packed};
-use super::{Matrix, download, upload};
+use super::{Matrix, Precision, download, upload};
 use crate::LearnError;
 
 /// Where the networks run.
@@ -32,6 +32,7 @@ pub struct Compute {
     gpu: Gpu,
     device: Device,
     backend: Backend,
+    precision: Precision,
 }
 
 impl Compute {
@@ -51,7 +52,9 @@ impl Compute {
                 Device::wgpu_options().setup(setup).init().map_err(LearnError::device)?
             }
         };
-        Ok(Self { gpu, device, backend })
+        // A software adapter only imitates tensor cores, and slowly.
+        let precision = if gpu.is_software() { Precision::Exact } else { Precision::fastest(&gpu) };
+        Ok(Self { gpu, device, backend, precision })
     }
 
     /// The adapter that the physics runs on.
@@ -67,6 +70,11 @@ impl Compute {
     /// Where the networks run.
     pub fn backend(&self) -> Backend {
         self.backend
+    }
+
+    /// The arithmetic of training and of rollouts.
+    pub fn precision(&self) -> Precision {
+        self.precision
     }
 
     /// Steps every environment: `[envs, joints]` actions give `[envs, width]` observations and `[envs, 2]` outcomes.
@@ -125,9 +133,10 @@ impl Compute {
 
 impl std::fmt::Display for Compute {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let networks = match self.backend {
-            Backend::Cpu => "burn's CPU backend",
-            Backend::Wgpu => "burn-wgpu, sharing its buffers",
+        let networks = match (self.backend, self.precision) {
+            (Backend::Cpu, _) => "burn's CPU backend",
+            (Backend::Wgpu, Precision::Exact) => "burn-wgpu, sharing its buffers",
+            (Backend::Wgpu, _) => "burn-wgpu with tensor cores, sharing its buffers",
         };
         write!(formatter, "physics on {}; networks on {networks}", bodyshop_engine::gpu::describe(&self.gpu.info))
     }

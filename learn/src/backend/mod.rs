@@ -7,12 +7,17 @@ mod autodiff;
 mod compute;
 mod cpu;
 mod gpu;
+pub mod items;
 pub mod ops;
+mod precision;
 
 use burn::backend::DispatchDevice;
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 
+pub use autodiff::{record, untracked};
 pub use compute::{Backend, Compute};
+pub(crate) use items::item_kernel;
+pub use precision::Precision;
 
 use crate::LearnError;
 
@@ -82,9 +87,10 @@ struct Activation {
 
 /// The forward and backward halves of [`ops`], which documents their shapes.
 trait Kernels: Sync {
-    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix;
-    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize) -> Matrix;
-    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize) -> Matrix;
+    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix;
+    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix;
+    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize, precision: Precision) -> Matrix;
+    fn column_sums(&self, matrix: Matrix) -> Matrix;
 
     fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation;
     /// The gradients of the input and of the vectors.
@@ -119,6 +125,11 @@ fn kernels(tensor: &Matrix) -> &'static dyn Kernels {
     if is_cpu(&tensor.device()) { &cpu::Cpu } else { &gpu::Gpu }
 }
 
+/// The sum of a matrix's rows, outside any autodiff graph. burn's own sum of a tall matrix runs on few threads.
+pub fn column_sums(matrix: Matrix) -> Matrix {
+    kernels(&matrix).column_sums(matrix)
+}
+
 /// Uploads row-major values.
 pub fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
     Tensor::from_data(TensorData::new(values, shape), device)
@@ -134,4 +145,12 @@ pub fn indices(values: impl IntoIterator<Item = usize>, device: &Device) -> Tens
 /// Reads a tensor back, row-major. A launch that failed earlier shows here.
 pub fn download<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>, LearnError> {
     tensor.try_into_vec_as().map_err(LearnError::device)
+}
+
+#[cfg(test)]
+pub fn test_devices() -> [Device; 2] {
+    static WGPU: std::sync::LazyLock<Compute> = std::sync::LazyLock::new(|| {
+        Compute::with_backend(bodyshop_engine::Gpu::open(None).unwrap(), Backend::Wgpu).unwrap()
+    });
+    [Device::flex(), WGPU.device().clone()]
 }

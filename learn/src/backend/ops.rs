@@ -1,20 +1,29 @@
 //! The fused, differentiable operations that the networks are made of.
 
+use burn::tensor::Gradients;
+
 use super::autodiff::{record, untracked};
-pub use super::{Columns, NORM_EPSILON, Routing, indices};
-use super::{Matrix, Order, kernels};
+pub use super::{Columns, NORM_EPSILON, Precision, Routing, indices};
+use super::{Matrix, Order, column_sums, kernels};
 
 /// `[rows, heads · in]` times `[heads · in, out]` gives `[rows, heads · out]`: one product for each head.
-pub fn project(input: Matrix, kernel: Matrix, heads: usize) -> Matrix {
+pub fn project(input: Matrix, kernel: Matrix, heads: usize, precision: Precision) -> Matrix {
     let inputs = [input, kernel];
     let [input, kernel] = untracked(&inputs);
     let kernels = kernels(&input);
-    record(inputs, kernels.project(&input, &kernel, heads), move |gradient, wanted| {
+    record(inputs, kernels.project(&input, &kernel, heads, precision), move |gradient, wanted| {
         [
-            wanted[0].then(|| kernels.project_input_gradient(&gradient, &kernel, heads)),
-            wanted[1].then(|| kernels.project_kernel_gradient(&input, &gradient, heads)),
+            wanted[0].then(|| kernels.project_input_gradient(&gradient, &kernel, heads, precision)),
+            wanted[1].then(|| kernels.project_kernel_gradient(&input, &gradient, heads, precision)),
         ]
     })
+}
+
+/// Adds a `[1, columns]` bias to every row.
+pub fn add_bias(input: Matrix, bias: Matrix) -> Matrix {
+    let inputs = [input, bias];
+    let [input, bias] = untracked(&inputs);
+    record(inputs, input + bias, |gradient, wanted| [Some(gradient.clone()), wanted[1].then(|| column_sums(gradient))])
 }
 
 /// Adds a bias, layer-normalises each run of `norm_width` columns if that is given, and applies ELU.
@@ -80,4 +89,25 @@ pub fn read_out(vectors: Matrix, weights: Matrix, routing: &Routing) -> Matrix {
 pub fn spread(table: Matrix, routing: &Routing) -> Matrix {
     let ones = Matrix::ones([routing.design.dims()[0], 1], &table.device().without_autodiff());
     read_out(ones, table, routing)
+}
+
+/// The given rows of a matrix, each of them at most once.
+///
+/// The gradient of `select` walks the rows one at a time on a GPU. This one is another selection.
+pub fn distinct_rows(matrix: Matrix, rows: Vec<usize>) -> Matrix {
+    let ([count, columns], inputs) = (matrix.dims(), [matrix]);
+    let [matrix] = untracked(&inputs);
+    let device = matrix.device();
+    record(inputs, matrix.select(0, indices(rows.iter().copied(), &device)), move |gradient, _| {
+        let mut sources = vec![rows.len(); count];
+        rows.iter().enumerate().for_each(|(source, &row)| sources[row] = source);
+        let padded = Matrix::cat(vec![gradient, Matrix::zeros([1, columns], &device)], 0);
+        [Some(padded.select(0, indices(sources, &device)))]
+    })
+}
+
+/// Back-propagates a loss whose gradients in these outputs are already known.
+pub fn backward_from<const N: usize>(outputs: [Matrix; N], gradients: [Matrix; N]) -> Gradients {
+    let loss = Matrix::empty([1, 1], &gradients[0].device());
+    record(outputs, loss, move |_, _| gradients.clone().map(Some)).backward()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bodyshop_design::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
 use bodyshop_robots::Robot;
 use burn::tensor::{Device, Int, Tensor};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Samples, gait};
@@ -93,21 +94,17 @@ impl Tokens {
         Self { features, spans, most: host_spans.iter().map(|span| span[1]).max().unwrap_or(0), host_spans }
     }
 
-    /// Packs the given spans of rows.
-    fn gathered(rows: Tensor<2>, spans: impl Iterator<Item = [usize; 2]> + Clone) -> Self {
-        let chosen = indices(spans.clone().flat_map(|[first, count]| first..first + count), &rows.device());
-        Self::new(rows.select(0, chosen), spans.map(|span| span[1]))
-    }
-
     fn unpadded(padded: &Tensor<3>, counts: &[usize], moments: &Moments) -> Self {
         let most = padded.dims()[1];
-        let spans = counts.iter().enumerate().map(|(design, &count)| [design * most, count]);
-        let tokens = Self::gathered(padded.clone().flatten(0, 1), spans);
-        Self { features: moments.standardise(tokens.features), ..tokens }
+        let rows = counts.iter().enumerate().flat_map(|(design, &count)| design * most..design * most + count);
+        let features = ops::distinct_rows(padded.clone().flatten(0, 1), rows.collect());
+        Self::new(moments.standardise(features), counts.iter().copied())
     }
 
     fn select(&self, designs: &[usize]) -> Self {
-        Self::gathered(self.features.clone(), designs.iter().map(|&design| self.host_spans[design]))
+        let spans = designs.iter().map(|&design| self.host_spans[design]);
+        let rows = indices(spans.clone().flat_map(|[first, count]| first..first + count), &self.features.device());
+        Self::new(self.features.clone().select(0, rows), spans.map(|span| span[1]))
     }
 
     fn joined(&self, later: &Self) -> Self {
@@ -140,7 +137,8 @@ impl Bodies {
 
     /// Adds each joint's stepping pattern to its description. The policy needs it, and the critic does not.
     pub fn with_gaits<'a>(mut self, robots: impl IntoIterator<Item = &'a Robot>) -> Self {
-        let pattern = robots.into_iter().zip(&self.signs).flat_map(|(robot, signs)| gait::pattern(robot, signs));
+        let robots: Vec<&Robot> = robots.into_iter().collect();
+        let pattern = robots.par_iter().zip(&self.signs).flat_map_iter(|(robot, signs)| gait::pattern(robot, signs));
         let described = self.joints.features;
         let pattern = upload(pattern.collect(), [described.dims()[0], gait::PARTS], &described.device());
         self.joints.features = Tensor::cat(vec![described, pattern], 1);

@@ -35,7 +35,8 @@ impl CriticNet {
         );
         let feet = Encoder::new(&mut layout, "critic.feet", shape.critic_feet, inputs(FOOT_FEATURES, FOOT_STATES));
         let general = shape.general_features();
-        let read = joints.pooled + feet.pooled + CRITIC_GENERAL.len() + general;
+        let read =
+            joints.pooled + feet.pooled + CRITIC_GENERAL.map(|columns| columns.len()).iter().sum::<usize>() + general;
         let size = Size { heads: HEADS, weight_norm: paper, ..Size::single(read, 1) };
         let heads = Stack::new(&mut layout, "critic.heads", size, &shape.head, 0.3);
         Self { layout, joints, feet, general, heads }
@@ -50,10 +51,8 @@ impl CriticNet {
             let (channels, routing) = encoder.route(weights, by_design, tokens, samples, columns);
             encoder.pool(weights, &channels, &routing, samples, columns)
         });
-        let input = Tensor::cat(
-            vec![joints, feet, samples.columns(CRITIC_GENERAL), bodies.general_of(samples, self.general)],
-            1,
-        );
+        let [orders, state] = CRITIC_GENERAL.map(|columns| samples.columns(columns));
+        let input = Tensor::cat(vec![joints, feet, orders, state, bodies.general_of(samples, self.general)], 1);
         self.heads.forward(weights, input)
     }
 }

@@ -1,6 +1,5 @@
 //! Pools any number of tokens into one vector.
 
-use burn::tensor::activation::sigmoid;
 use burn::tensor::{Int, Tensor};
 
 use super::bodies::Tokens;
@@ -8,10 +7,8 @@ use super::features::Samples;
 use super::layers::{Size, Stack};
 use super::parameters::{Id, Layout, Start, Weights};
 use super::shape::EncoderShape;
-use crate::backend::ops::{self, Columns, Routing};
-
-/// The least temperature of the channel softmax.
-const COLDEST: f32 = 0.025;
+use super::shares::{COLDEST, channel_shares};
+use crate::backend::ops::{self, Columns, Precision, Routing};
 
 /// What an encoder reads.
 #[derive(Debug, Clone, Copy)]
@@ -76,16 +73,15 @@ impl Encoder {
     /// `rows` holds each token's description, followed by its state if the logits read that.
     fn channels(&self, weights: &Weights, rows: Tensor<2>) -> Channels {
         let logits = self.logits.forward(weights, rows.clone());
-        // This is tanh, which the CPU backend would compute several times more slowly.
-        let bounded = sigmoid(logits.clone() * 2.0) * 2.0 - 1.0;
-        // The exponent is at most 1 / COLDEST, so the softmax needs no shift.
-        let shares = (bounded / (weights[self.log_temperature].clone().exp() + COLDEST)).exp();
         let bias = weights[self.value_bias].clone();
         let offsets = match self.description_values {
-            Some(kernel) => ops::project(rows.narrow(1, 0, self.inputs.described), weights[kernel].clone(), 1) + bias,
-            None => bias.clone().expand([rows.dims()[0], bias.dims()[1]]),
+            Some(kernel) => {
+                ops::project(rows.narrow(1, 0, self.inputs.described), weights[kernel].clone(), 1, Precision::Exact)
+            }
+            None => Tensor::zeros([rows.dims()[0], bias.dims()[1]], &rows.device().without_autodiff()),
         };
-        Channels { logits, weights: shares.clone() / shares.sum_dim(1), offsets }
+        let shares = channel_shares(logits.clone(), weights[self.log_temperature].clone());
+        Channels { logits, weights: shares, offsets: ops::add_bias(offsets, bias) }
     }
 
     /// The channels that the samples read, and the way to them. `by_design` is from [`Self::channels_by_design`].

@@ -2,17 +2,21 @@
 //!
 //! A row of features has the layout of a row of observations, so the kernels read tokens from it in place.
 
+use std::ops::Range;
+
 use bodyshop_engine::ObservationLayout;
-use burn::tensor::{Device, Int, IntDType, Tensor};
+use burn::tensor::{Device, Int, IntDType, Tensor, s};
 
 use super::Bodies;
 use crate::backend::ops::{Columns, Routing};
 use crate::backend::{indices, upload};
 
 /// Noisy gyro, command, gait clock and noisy gravity.
-pub const POLICY_GENERAL: &[usize] = &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
-/// Command, gait clock, true gyro, true gravity, linear velocity, height and curriculum level.
-pub const CRITIC_GENERAL: &[usize] = &[3, 4, 5, 6, 7, 8, 9, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23];
+pub const POLICY_GENERAL: Range<usize> = 0..ObservationLayout::GYRO;
+/// Command and gait clock; true gyro, true gravity, linear velocity, height and curriculum level.
+pub const CRITIC_GENERAL: [Range<usize>; 2] =
+    [ObservationLayout::COMMAND..ObservationLayout::NOISY_GRAVITY, ObservationLayout::GYRO..ObservationLayout::SLOT];
+pub const COMMAND_SCALE: f32 = GENERAL_SCALES[ObservationLayout::COMMAND];
 pub const JOINT_STATES: usize = 4;
 pub const FOOT_STATES: usize = ObservationLayout::FOOT_VALUES;
 
@@ -63,30 +67,15 @@ impl Samples {
         Routing { design: self.design.clone(), starts: self.starts.clone(), spans, most }
     }
 
-    pub(super) fn columns(&self, columns: &[usize]) -> Tensor<2> {
-        self.features.clone().select(1, indices(columns.iter().copied(), &self.features.device()))
+    pub(super) fn columns(&self, columns: Range<usize>) -> Tensor<2> {
+        self.features.clone().narrow(1, columns.start, columns.len())
     }
 
     /// The last actions of the first `joints` joints, zero on padding.
     pub(crate) fn last_actions(&self, joints: usize) -> Tensor<2> {
         let Columns { first, stride } = self.policy_joints();
-        let columns: Vec<usize> = (0..joints).map(|joint| first + joint * stride + ACTION_COLUMN).collect();
-        self.columns(&columns) / JOINT_SCALES[ACTION_COLUMN]
-    }
-
-    /// The commanded velocities in SI units, `[samples, 3]`.
-    pub(super) fn commands(&self) -> Tensor<2> {
-        self.features.clone().narrow(1, ObservationLayout::COMMAND, 3) / GENERAL_SCALES[ObservationLayout::COMMAND]
-    }
-
-    /// The sines and then the cosines of the gait clock's two phases, `[samples, 4]`.
-    pub(super) fn clock(&self) -> Tensor<2> {
-        self.features.clone().narrow(1, ObservationLayout::CLOCK, 4)
-    }
-
-    /// The curriculum level, `[samples, 1]`.
-    pub(crate) fn levels(&self) -> Tensor<2> {
-        self.columns(&[ObservationLayout::LEVEL])
+        let columns = s![.., first + ACTION_COLUMN..first + joints * stride;stride as isize];
+        self.features.clone().slice(columns) / JOINT_SCALES[ACTION_COLUMN]
     }
 
     pub(super) fn policy_joints(&self) -> Columns {

@@ -3,18 +3,26 @@
 //! Exploration alone finds a quadruped's trot, but a hexapod's or a biped's first steps only after a long time of
 //! standing or falling. Here neighbouring feet step in turn with the gait clock, each as far as the command needs.
 
+use bodyshop_engine::ObservationLayout;
 use bodyshop_robots::{Robot, RobotClass};
 use burn::tensor::Tensor;
+use cubecl::prelude::*;
 use glam::DVec3;
 use nalgebra::{Matrix6, Matrix6xX, Vector6};
 
-use super::Samples;
+use super::features::COMMAND_SCALE;
+use crate::backend::{item_kernel, record, untracked};
 
 /// The lift of each of the two groups of feet, then the stride for forward, sideways and turning commands.
 pub const PARTS: usize = 5;
-/// A joint's untrained gains on the lift and the stride, and on both a quarter of a period later.
-pub const FIRST_GAINS: [f32; 4] = [1.0, 1.0, 0.0, -0.4];
-/// The default period of the gait clock.
+const LIFTS: usize = 2;
+/// A joint has a gain on the lift and on the stride, and on both a quarter of a period later.
+pub const GAINS: usize = 4;
+/// What an untrained policy's carry of its last action leaves for the pattern.
+const SHARE: f32 = 0.38;
+const COMMAND: usize = ObservationLayout::COMMAND;
+const CLOCK: usize = ObservationLayout::CLOCK;
+/// Strides are sized for the gait clock's default period; with another, the learnt gains make up the difference.
 const PERIOD_S: f64 = 0.5;
 /// The damping of the inverse kinematics, as a share of the leg's length.
 const DAMPING: f64 = 0.05;
@@ -82,20 +90,66 @@ pub fn pattern(robot: &Robot, signs: &[f32]) -> Vec<f32> {
         .collect()
 }
 
-/// Weights a `[joints, PARTS]` pattern by each joint's gains, to match the columns of [`waves`].
-pub fn amplitudes(pattern: Tensor<2>, gains: Tensor<2>) -> Tensor<2> {
-    let parts = [pattern.clone().narrow(1, 0, 2), pattern.narrow(1, 2, 3)];
-    Tensor::cat(
-        (0..FIRST_GAINS.len()).map(|gain| parts[gain % 2].clone() * gains.clone().narrow(1, gain, 1)).collect(),
-        1,
-    )
+/// Which gain weights a column of [`waves`].
+#[cube]
+fn gain_of(column: usize) -> usize {
+    2 * (column / PARTS) + select(column % PARTS < LIFTS, 0usize, 1usize)
 }
 
+#[cube]
+fn amplitude(at: usize, pattern: &[f32], gains: &[f32], amplitudes: &mut [f32]) {
+    let joint = at / (2 * PARTS);
+    let gain = gain_of(at % (2 * PARTS));
+    // Untrained, the stride runs a little ahead of the clock, which makes up for the lag of the carry.
+    let untrained = select(gain < 2, 1.0f32, select(gain == 3, -0.4f32, 0.0f32));
+    amplitudes[at] = SHARE * pattern[joint * PARTS + at % PARTS] * (untrained + gains[joint * GAINS + gain]);
+}
+item_kernel!(fn weigh = amplitude([pattern, gains] -> [amplitudes]));
+
+#[cube]
+fn gain_gradient(at: usize, pattern: &[f32], gradient: &[f32], of_gains: &mut [f32]) {
+    let joint = at / GAINS;
+    let mut sum = 0.0f32;
+    for column in 0..2 * PARTS {
+        if gain_of(column) == at % GAINS {
+            sum += pattern[joint * PARTS + column % PARTS] * gradient[joint * 2 * PARTS + column];
+        }
+    }
+    of_gains[at] = SHARE * sum;
+}
+item_kernel!(fn weigh_backward = gain_gradient([pattern, gradient] -> [of_gains]));
+
+/// Weights a constant `[joints, PARTS]` pattern by each joint's learnt `gains`, to match the columns of [`waves`].
+pub fn amplitudes(pattern: &Tensor<2>, gains: Tensor<2>) -> Tensor<2> {
+    let (joints, pattern, inputs) = (pattern.dims()[0], pattern.clone().without_autodiff(), [gains]);
+    let [amplitudes] = weigh(joints * 2 * PARTS, [&pattern, &untracked(&inputs)[0]], [[joints, 2 * PARTS]]);
+    record(inputs, amplitudes, move |gradient, _| {
+        weigh_backward(joints * GAINS, [&pattern, &gradient], [[joints, GAINS]]).map(Some)
+    })
+}
+
+#[cube]
+fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32], width: usize) {
+    let command = sample * width + COMMAND;
+    let moving = features[command].abs() + features[command + 1].abs() + features[command + 2].abs() > 0.0;
+    for later in 0..2usize {
+        // The clock holds two sines and then two cosines. Feet lift with one pair, and stride with the other.
+        let lifting = sample * width + CLOCK + 2 * later;
+        let striding = sample * width + CLOCK + 2 - 2 * later;
+        let first = (2 * sample + later) * PARTS;
+        for group in 0..LIFTS {
+            waves[first + group] = select(moving, features[lifting + group].max(0.0), 0.0f32);
+        }
+        for axis in 0..PARTS - LIFTS {
+            waves[first + LIFTS + axis] = features[command + axis] / COMMAND_SCALE * features[striding];
+        }
+    }
+}
+item_kernel!(fn waves_of = waves_of_sample([features] -> [waves], width: usize));
+
 /// How much of each part the clock and the command call for now, and a quarter of a period apart.
-pub fn waves(samples: &Samples) -> Tensor<2> {
-    let (command, clock) = (samples.commands(), samples.clock());
-    let moving = command.clone().abs().sum_dim(1).sign();
-    let lift = |first| clock.clone().narrow(1, first, 2).clamp_min(0.0) * moving.clone();
-    let stride = |column| command.clone() * clock.clone().narrow(1, column, 1);
-    Tensor::cat(vec![lift(0), stride(2), lift(2), stride(0)], 1)
+pub fn waves(features: &Tensor<2>) -> Tensor<2> {
+    let [samples, width] = features.dims();
+    let [waves] = waves_of(samples, [features], [[samples, 2 * PARTS]], width);
+    waves
 }

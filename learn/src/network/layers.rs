@@ -83,10 +83,12 @@ impl Dense {
     }
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
-        let (product, vectors) =
-            (ops::project(input, self.kernel(weights), self.products), weights[self.vectors].clone());
+        let (product, vectors) = (
+            ops::project(input, self.kernel(weights), self.products, weights.precision),
+            weights[self.vectors].clone(),
+        );
         match self.finish {
-            Finish::Linear(_) => product + vectors,
+            Finish::Linear(_) => ops::add_bias(product, vectors),
             Finish::Elu => ops::activate(product, vectors, None),
             Finish::NormElu => ops::activate(product, vectors, Some(self.outputs)),
         }

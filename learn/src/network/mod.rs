@@ -7,11 +7,12 @@ mod bodies;
 mod critic;
 mod encoder;
 mod features;
-mod gait;
+pub mod gait;
 mod layers;
 mod parameters;
 mod policy;
 mod shape;
+mod shares;
 
 pub use bodies::{Bodies, Scaling};
 pub use critic::CriticNet;
@@ -19,3 +20,4 @@ pub use features::{Samples, Senses};
 pub use parameters::{Layout, Weights};
 pub use policy::{Actions, PolicyNet, Prepared};
 pub use shape::{NetworkShape, Preset};
+pub use shares::channel_shares;

@@ -8,6 +8,8 @@ use burn::tensor::{Gradients, Tensor};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
+use crate::backend::Precision;
+
 /// One matrix of a network.
 #[derive(Debug, Clone, Copy)]
 pub struct Id(usize);
@@ -97,18 +99,29 @@ impl Layout {
             end += count;
             flat.clone().narrow(0, end - count, count).reshape(shape)
         };
-        Weights(self.matrices().map(cut).collect())
+        Weights { matrices: self.matrices().map(cut).collect(), precision: Precision::Exact }
     }
 }
 
 /// A network's matrices on a device.
 #[derive(Debug, Clone)]
-pub struct Weights(Vec<Tensor<2>>);
+pub struct Weights {
+    matrices: Vec<Tensor<2>>,
+    pub(super) precision: Precision,
+}
 
 impl Weights {
+    /// The same weights, multiplied with other arithmetic.
+    pub fn at(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
     /// The same values as the leaves of a new autodiff graph.
     pub fn tracked(&self) -> Self {
-        Self(self.0.iter().map(|matrix| matrix.clone().autodiff().require_grad()).collect())
+        Self {
+            matrices: self.matrices.iter().map(|matrix| matrix.clone().autodiff().require_grad()).collect(),
+            ..*self
+        }
     }
 
     /// The flat gradient of tracked weights.
@@ -117,7 +130,7 @@ impl Weights {
             let unused = || matrix.clone().without_autodiff().zeros_like();
             matrix.grad_remove(gradients).unwrap_or_else(unused).flatten(0, 1)
         };
-        Tensor::cat(self.0.iter().map(part).collect(), 0)
+        Tensor::cat(self.matrices.iter().map(part).collect(), 0)
     }
 }
 
@@ -125,6 +138,6 @@ impl Index<Id> for Weights {
     type Output = Tensor<2>;
 
     fn index(&self, id: Id) -> &Tensor<2> {
-        &self.0[id.0]
+        &self.matrices[id.0]
     }
 }

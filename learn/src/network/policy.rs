@@ -8,14 +8,12 @@ use super::encoder::{Channels, Encoder, Inputs};
 use super::features::{JOINT_STATES, POLICY_GENERAL};
 use super::layers::{Dense, Size, Stack};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
-use crate::backend::{ops, upload};
+use crate::backend::ops;
 
 const LARGEST_MEAN: f32 = 10.0;
 const DEVIATION_RANGE: [f32; 2] = [0.01, 2.0];
 /// An untrained policy keeps 62% of each last action.
 const FIRST_CARRY_LOGIT: f32 = 0.5;
-/// What that leaves for the stepping pattern.
-const GAIT_SHARE: f32 = 0.38;
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -72,7 +70,7 @@ impl PolicyNet {
         let mut readout = |name, outputs| Dense::readout(&mut layout, name, Size::single(channels, outputs));
         let log_deviation = readout("policy.log_deviation", 1);
         let carry = (!paper).then(|| readout("policy.carry", 1));
-        let gait_gains = (!paper).then(|| readout("policy.gait", gait::FIRST_GAINS.len()));
+        let gait_gains = (!paper).then(|| readout("policy.gait", gait::GAINS));
         Self {
             layout,
             joints,
@@ -98,9 +96,7 @@ impl PolicyNet {
             log_deviation: read(&self.log_deviation).clamp(least, most),
             carry: self.carry.as_ref().map(|carry| sigmoid(read(carry) + FIRST_CARRY_LOGIT)),
             gait: self.gait_gains.as_ref().map(|gains| {
-                let pattern = bodies.joints.features.clone().narrow(1, JOINT_FEATURES, gait::PARTS);
-                let first = upload(gait::FIRST_GAINS.to_vec(), [1, gait::FIRST_GAINS.len()], &pattern.device());
-                gait::amplitudes(pattern, (read(gains) + first) * GAIT_SHARE)
+                gait::amplitudes(&bodies.joints.features.clone().narrow(1, JOINT_FEATURES, gait::PARTS), read(gains))
             }),
         }
     }
@@ -119,7 +115,7 @@ impl PolicyNet {
             mean = mean + ops::spread(carry, &routing) * samples.last_actions(routing.most);
         }
         if let Some(amplitudes) = gait {
-            mean = mean + ops::read_out(gait::waves(samples), amplitudes, &routing);
+            mean = mean + ops::read_out(gait::waves(&samples.features), amplitudes, &routing);
         }
         Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
     }

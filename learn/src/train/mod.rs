@@ -12,6 +12,7 @@ mod ppo;
 mod progress;
 mod rollout;
 mod settings;
+mod surrogate;
 mod tensorboard;
 mod trainer;
 

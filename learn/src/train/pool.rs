@@ -25,6 +25,11 @@ pub trait DesignSource {
     /// The spaces that designs are drawn from.
     fn spaces(&self) -> &[DesignSpace];
 
+    /// Iterations from one round of draws to the next. An episode that starts in between may repeat its design.
+    fn iterations_between_draws(&self) -> u64 {
+        1
+    }
+
     /// Hears the return of an episode that ran on a slot, before that slot is drawn again.
     fn scored(&mut self, _slot: usize, _total_reward: f32) {}
 }
@@ -71,6 +76,11 @@ impl DesignSource for RandomDesigns {
 
     fn spaces(&self) -> &[DesignSpace] {
         &self.spaces
+    }
+
+    /// Few large rounds cost less than many small ones, and a whole episode lasts about 40 iterations.
+    fn iterations_between_draws(&self) -> u64 {
+        8
     }
 }
 

@@ -2,12 +2,10 @@
 
 use bodyshop_engine::{Environments, ObservationLayout, Outcome, Status};
 use burn::tensor::Tensor;
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
-use rand_pcg::Pcg64Mcg;
-use rayon::prelude::*;
 
-use super::ppo::log_likelihood;
+use super::surrogate::draw;
 use crate::backend::{download, indices, upload};
 use crate::network::{Bodies, PolicyNet, Samples, Senses, Weights};
 use crate::{Compute, LearnError};
@@ -22,8 +20,8 @@ pub struct Rollout {
     pub slots: Vec<usize>,
     /// The features of each step, and of the state after the last.
     features: Tensor<2>,
-    /// The action of each step, in canonical directions, and then its log likelihood.
-    pub actions: Tensor<2>,
+    /// The action of each step, in canonical directions, and then its log likelihood. Zeros follow the last step.
+    actions: Tensor<2>,
     layout: ObservationLayout,
 }
 
@@ -34,19 +32,6 @@ pub struct Actor<'a> {
     pub bodies: &'a Bodies,
     /// The number of joints of each environment.
     pub joints: &'a [usize],
-}
-
-/// Standard normal noise for each step, zero on padding. Drawn ahead, so that steps never wait for the host.
-fn exploration(joints: &[usize], width: usize, steps: usize, rng: &mut impl Rng) -> Vec<Vec<f32>> {
-    let seeds: Vec<u64> = (0..steps).map(|_| rng.next_u64()).collect();
-    let draw = |seed| {
-        let (mut rng, mut noise) = (Pcg64Mcg::seed_from_u64(seed), vec![0.0; joints.len() * width]);
-        for (row, &joints) in noise.chunks_mut(width).zip(joints) {
-            row[..joints].fill_with(|| rng.sample(StandardNormal));
-        }
-        noise
-    };
-    seeds.into_par_iter().map(draw).collect()
 }
 
 impl Rollout {
@@ -62,18 +47,19 @@ impl Rollout {
         let Actor { policy, weights, bodies, joints } = actor;
         let (device, layout, envs) = (compute.device(), environments.layout(), joints.len());
         let (senses, prepared) = (Senses::new(layout, bodies, device), policy.prepare(weights, bodies));
-        let noise = exploration(joints, layout.max_joints, steps, rng);
-        let noise: Vec<_> = noise.into_iter().map(|noise| upload(noise, [envs, layout.max_joints], device)).collect();
+        // Each step reads one table of noise a row further on, so an environment never meets a value twice.
+        let width = layout.max_joints;
+        let noise = rng.sample_iter(StandardNormal).take((envs + steps) * width).collect();
+        let noise = upload(noise, [envs + steps, width], device);
+        let joints = upload(joints.iter().map(|&joints| joints as f32).collect(), [envs, 1], device);
         let (mut samples, mut actions, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
-        for noise in noise {
+        for step in 0..steps {
             let shards = compute.map(&compute.row_shards(envs), |envs| {
-                let [observations, noise] =
-                    [&*observations, &noise].map(|all| all.clone().narrow(0, envs.start, envs.len()));
+                let [observations, joints] =
+                    [&*observations, &joints].map(|all| all.clone().narrow(0, envs.start, envs.len()));
                 let samples = senses.read(observations);
-                let policy = policy.act(weights, &prepared, bodies, &samples);
-                let action = policy.mean + policy.log_deviation.clone().exp() * noise.clone();
-                let taken = Tensor::cat(vec![action.clone(), log_likelihood(noise, policy.log_deviation)], 1);
-                (senses.actions(action, &samples), samples, taken)
+                let taken = draw(&policy.act(weights, &prepared, bodies, &samples), &joints, &noise, step + envs.start);
+                (senses.actions(taken.clone().narrow(1, 0, width), &samples), samples, taken)
             });
             let mut commanded = Vec::new();
             for (command, sample, taken) in shards {
@@ -86,6 +72,7 @@ impl Rollout {
             outcomes.push(outcome);
         }
         samples.push(senses.read(observations.clone()));
+        actions.push(Tensor::zeros([envs, width + 1], device));
         let (features, slots): (Vec<_>, Vec<_>) =
             samples.into_iter().map(|samples| (samples.features, samples.design)).unzip();
         Ok(Self {
@@ -106,13 +93,15 @@ impl Rollout {
         }
     }
 
-    /// The first `steps` steps of some environments, with only the designs that they ran on.
-    pub fn shard(&self, envs: &[usize], steps: usize, pool: &Bodies) -> Shard {
-        let rows: Vec<usize> = envs.iter().flat_map(|env| (0..steps).map(move |step| step * self.envs + env)).collect();
+    /// Every state of some environments, the one after the last step included, with the designs that they ran on.
+    pub fn shard(&self, envs: &[usize], pool: &Bodies) -> Shard {
+        let rows: Vec<usize> =
+            envs.iter().flat_map(|env| (0..=self.steps).map(move |step| step * self.envs + env)).collect();
         let runs = rows.chunk_by(|&a, &b| self.slots[a] == self.slots[b]);
         let (slots, lengths): (Vec<usize>, Vec<usize>) = runs.map(|run| (self.slots[run[0]], run.len())).unzip();
-        let features = self.features.clone().select(0, indices(rows.iter().copied(), &self.features.device()));
-        Shard { samples: Samples::in_runs(features, self.layout, &lengths), bodies: pool.select(&slots), rows }
+        let chosen = indices(rows.iter().copied(), &self.features.device());
+        let [features, actions] = [&self.features, &self.actions].map(|all| all.clone().select(0, chosen.clone()));
+        Shard { samples: Samples::in_runs(features, self.layout, &lengths), actions, bodies: pool.select(&slots), rows }
     }
 }
 
@@ -121,5 +110,6 @@ pub struct Shard {
     /// The rollout's row for each sample.
     pub rows: Vec<usize>,
     pub samples: Samples,
+    pub actions: Tensor<2>,
     pub bodies: Bodies,
 }

@@ -9,17 +9,18 @@ use bodyshop_engine::{Environments, Group, KernelForm};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::Rng;
+use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
-use super::ppo::{Gradient, Lesson, Network, minibatches};
+use super::ppo::{self, Gradient, Lesson};
 use super::rollout::{Actor, Rollout};
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::{download, upload};
 use crate::model::{ModelCard, TrainingRecord};
-use crate::network::{CriticNet, PolicyNet};
+use crate::network::{CriticNet, Layout, PolicyNet, Weights};
 use crate::seeds::{self, Purpose};
 use crate::{Collective, Compute, LearnError, Model};
 
@@ -46,6 +47,12 @@ impl Job<'_> {
         let groups: Vec<Group> = self.robots.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
         Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, KernelForm::Auto)?)
     }
+}
+
+#[derive(Clone, Copy)]
+enum Network {
+    Policy,
+    Critic,
 }
 
 /// A training run in memory.
@@ -139,7 +146,8 @@ impl<'a> Trainer<'a> {
         rollout
             .charge_falls(|env| self.job.settings.ppo.fall_penalty as f32 * self.progress.levels[env / self.envs_each]);
         let rollout_seconds = started.elapsed().as_secs_f64();
-        let (mut losses, all_reduce_seconds) = self.update(&rollout, &mut rng)?;
+        let (first_slots, samples) = (rollout.slots[..rollout.envs].to_vec(), rollout.outcomes.len());
+        let (mut losses, all_reduce_seconds) = self.update(rollout, &mut rng)?;
         let Job { collective, settings, robots, .. } = self.job;
         collective.average(&mut losses);
         let [policy_loss, kl, entropy, value_loss] = losses;
@@ -148,12 +156,12 @@ impl<'a> Trainer<'a> {
         }
         let statistics = self.environments.take_statistics()?;
         for (env, statistics) in statistics.iter().enumerate().filter(|(_, statistics)| statistics.episodes == 1) {
-            designs.scored(rollout.slots[env], statistics.episode_returns);
+            designs.scored(first_slots[env], statistics.episode_returns);
         }
         let robot_sums = |envs: &[_]| RobotSums::total(envs.iter().map(RobotSums::of));
         let mut sums: Vec<RobotSums> = statistics.chunks(self.envs_each).map(robot_sums).collect();
         collective.average(bytemuck::cast_slice_mut(&mut sums));
-        let (steps, policy_rate) = ((rollout.outcomes.len() * collective.size()) as u64, self.progress.policy_rate);
+        let (steps, policy_rate) = ((samples * collective.size()) as u64, self.progress.policy_rate);
         self.progress.advance(settings, steps, kl, &sums);
         let (levels, all) = (&self.progress.levels, RobotSums::total(sums.iter().copied()));
         let iteration_seconds = started.elapsed().as_secs_f64();
@@ -188,9 +196,11 @@ impl<'a> Trainer<'a> {
     fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<Rollout, LearnError> {
         let (Job { compute, settings, .. }, levels) = (self.job, &self.progress.levels);
         self.environments.set_levels(levels)?;
-        self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
+        if self.progress.iteration.is_multiple_of(designs.iterations_between_draws()) {
+            self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
+        }
         let (policy, bodies, joints) = (&self.nets.0, &self.pool.bodies, &self.joints);
-        let actor = Actor { policy, weights: policy.layout.weights(&self.optimisers[0].parameters), bodies, joints };
+        let actor = Actor { policy, weights: self.weights(Network::Policy), bodies, joints };
         Rollout::collect(
             compute,
             &mut self.environments,
@@ -201,48 +211,74 @@ impl<'a> Trainer<'a> {
         )
     }
 
-    fn lesson<'b>(&'b self, rollout: &'b Rollout) -> Lesson<'b> {
-        let ((policy, critic), settings) = (&self.nets, &self.job.settings.ppo);
-        Lesson {
-            compute: self.job.compute,
-            rollout,
-            pool: &self.pool.bodies,
-            policy: (policy, policy.layout.weights(&self.optimisers[0].parameters)),
-            critic: (critic, critic.layout.weights(&self.optimisers[1].parameters)),
-            settings,
-        }
+    fn layout(&self, network: Network) -> &Layout {
+        [&self.nets.0.layout, &self.nets.1.layout][network as usize]
+    }
+
+    fn weights(&self, network: Network) -> Weights {
+        self.layout(network).weights(&self.optimisers[network as usize].parameters).at(self.job.compute.precision())
+    }
+
+    /// The minibatches of a rollout. They are cut once, and serve every pass of both networks.
+    fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<Lesson>>, LearnError> {
+        let (Job { compute, collective, .. }, settings) = (self.job, &self.job.settings.ppo);
+        let pool = &self.pool.bodies;
+        let cut = |envs: Vec<usize>| {
+            compute.map(&compute.shards(envs.len(), rollout.steps), |range| rollout.shard(&envs[range.clone()], pool))
+        };
+        let batches = ppo::minibatches(&self.joints, self.envs_each, settings.minibatches, rng);
+        let batches: Vec<_> = batches.into_iter().map(cut).collect();
+        let shards: Vec<_> = batches.iter().flatten().collect();
+        let values = ppo::values(compute, &shards, &self.nets.1, &self.weights(Network::Critic))?;
+        let targets = ppo::targets(rollout, &values, &self.progress.levels, settings, collective);
+        let lessons = |shards: Vec<_>| shards.into_iter().map(|shard| Lesson::new(shard, &targets)).collect();
+        Ok(batches.into_iter().map(lessons).collect())
+    }
+
+    fn gradient(&self, network: Network, minibatch: &[Lesson]) -> Gradient {
+        let (weights, (policy, critic), settings) = (self.weights(network), &self.nets, &self.job.settings.ppo);
+        let parts = self.job.compute.map(minibatch, |lesson| match network {
+            Network::Policy => lesson.policy_gradient(policy, &weights, settings),
+            Network::Critic => lesson.critic_gradient(critic, &weights),
+        });
+        parts.into_iter().reduce(std::ops::Add::add).expect("a minibatch has at least one environment")
     }
 
     /// Learns from a rollout. Gives the mean losses, and the time spent exchanging gradients.
-    fn update(&mut self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
+    fn update(&mut self, rollout: Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
         let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
-        let targets = self.lesson(rollout).targets(self.envs_each, collective)?;
+        let (mut minibatches, samples) = (self.minibatches(&rollout, rng)?, rollout.outcomes.len() as f32);
+        drop(rollout);
+        let rates = |network: Network, rate: f64| {
+            let paces = self.layout(network).paces(&download(self.optimisers[network as usize].parameters.clone())?);
+            Ok::<_, LearnError>(upload(paces, [self.layout(network).count()], compute.device()) * rate)
+        };
         let (mut losses, mut exchange_seconds) = (Vec::new(), 0.0);
-        for (network, epochs, rate, loss_count) in [
-            (Network::Policy, ppo.policy_epochs, self.progress.policy_rate, 3),
-            (Network::Critic, ppo.critic_epochs, self.progress.scheduled(ppo.critic_rate), 1),
+        for (network, epochs, rates) in [
+            (Network::Policy, ppo.policy_epochs, rates(Network::Policy, self.progress.policy_rate)?),
+            (Network::Critic, ppo.critic_epochs, rates(Network::Critic, self.progress.scheduled(ppo.critic_rate))?),
         ] {
-            let passes = (0..epochs).flat_map(|_| minibatches(&self.joints, self.envs_each, ppo.minibatches, rng));
-            let batches: Vec<Vec<usize>> = passes.collect();
-            let layout = [&self.nets.0.layout, &self.nets.1.layout][network as usize];
-            let paces = layout.paces(&download(self.optimisers[network as usize].parameters.clone())?);
-            let rates = upload(paces, [layout.count()], compute.device()) * rate;
-            let mut sums = Tensor::<1>::zeros([loss_count], compute.device());
-            for (update, envs) in (self.progress.iteration * batches.len() as u64 + 1..).zip(&batches) {
-                let Gradient { mut flat, losses } = self.lesson(rollout).gradient(network, envs, &targets);
-                sums = sums + losses;
-                if collective.size() > 1 {
-                    let (shape, mut values) = (flat.dims(), download(flat)?);
-                    let started = Instant::now();
-                    collective.average(&mut values);
-                    flat = upload(values, shape, compute.device());
-                    exchange_seconds += started.elapsed().as_secs_f64();
+            let mut update = self.progress.iteration * epochs * ppo.minibatches as u64;
+            let mut sums = Tensor::<2>::zeros([1, 3], compute.device());
+            for _ in 0..epochs {
+                minibatches.shuffle(rng);
+                for minibatch in &minibatches {
+                    let Gradient { flat, losses } = self.gradient(network, minibatch);
+                    let mut mean = flat * (ppo.minibatches as f32 / samples);
+                    if collective.size() > 1 {
+                        let (shape, mut values) = (mean.dims(), download(mean)?);
+                        let started = Instant::now();
+                        collective.average(&mut values);
+                        mean = upload(values, shape, compute.device());
+                        exchange_seconds += started.elapsed().as_secs_f64();
+                    }
+                    (sums, update) = (sums + losses, update + 1);
+                    self.optimisers[network as usize].step(mean, &rates, ppo.gradient_norm as f32, update);
                 }
-                self.optimisers[network as usize].step(flat, rates.clone(), ppo.gradient_norm as f32, update);
             }
-            losses.push(sums / batches.len().max(1) as f32);
+            losses.push(sums / (epochs.max(1) as f32 * samples));
         }
-        let losses = download(Tensor::cat(losses, 0))?;
-        Ok((std::array::from_fn(|index| losses[index]), exchange_seconds))
+        let losses = download(Tensor::cat(losses, 1))?;
+        Ok(([losses[0], losses[1], losses[2], losses[3..].iter().sum::<f32>() / 3.0], exchange_seconds))
     }
 }

@@ -1,8 +1,9 @@
 //! Every fused kernel, on both backends, against plain burn operations on the CPU.
 
 use bodyshop_learn::Backend;
-use bodyshop_learn::ops::{self, Columns, NORM_EPSILON, Routing, indices};
-use burn::tensor::activation::elu;
+use bodyshop_learn::network::{channel_shares, gait};
+use bodyshop_learn::ops::{self, Columns, NORM_EPSILON, Precision, Routing, indices};
+use burn::tensor::activation::{elu, softmax};
 use burn::tensor::{Device, Tensor};
 
 use crate::support::{assert_close, compute, random, values};
@@ -57,17 +58,83 @@ fn check<const N: usize>(name: &str, shapes: [[usize; 2]; N], fused: Operation<N
     }
 }
 
+fn plain_products([input, kernel]: [Tensor<2>; 2], heads: usize) -> Tensor<2> {
+    let products = input.chunk(heads, 1).into_iter().zip(kernel.chunk(heads, 0));
+    Tensor::cat(products.map(|(input, kernel)| input.matmul(kernel)).collect(), 1)
+}
+
 #[test]
 fn products_by_head() {
     // 777 rows split unevenly.
-    for (rows, heads, inputs, outputs) in [(777, 1, 283, 256), (64, 3, 128, 64), (33, 3, 64, 1)] {
-        let plain = |[input, kernel]: [Tensor<2>; 2], _: &Device| {
-            let products = input.chunk(heads, 1).into_iter().zip(kernel.chunk(heads, 0));
-            Tensor::cat(products.map(|(input, kernel)| input.matmul(kernel)).collect(), 1)
-        };
+    for (rows, heads, inputs, outputs) in [(777, 1, 283, 256), (64, 3, 128, 64), (33, 3, 64, 1), (130, 3, 256, 128)] {
         let shapes = [[rows, heads * inputs], [heads * inputs, outputs]];
-        check("project", shapes, &|[input, kernel], _| ops::project(input, kernel, heads), &plain);
+        let fused = |[input, kernel]: [Tensor<2>; 2], _: &Device| ops::project(input, kernel, heads, Precision::Exact);
+        check("project", shapes, &fused, &|inputs, _| plain_products(inputs, heads));
     }
+}
+
+/// On an adapter without tensor cores, such as Debian's lavapipe, this checks the exact kernel again.
+#[test]
+fn tensor_cores_are_as_close_as_f16_allows() {
+    let wgpu = compute(Backend::Wgpu);
+    if wgpu.gpu().is_software() && wgpu.gpu().info.subgroup_max_size > 8 {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.env("LP_NATIVE_VECTOR_WIDTH", "256").arg("tensor_cores_are_as_close").output().unwrap();
+        return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    }
+    let precision = Precision::fastest(wgpu.gpu());
+    for (rows, heads, inputs, outputs) in [(301, 1, 283, 256), (130, 3, 256, 128)] {
+        let shapes = [[rows, heads * inputs], [heads * inputs, outputs]];
+        let found = run(shapes, &|[input, kernel], _| ops::project(input, kernel, heads, precision), wgpu.device());
+        let expected = run(shapes, &|inputs, _| plain_products(inputs, heads), &Device::flex());
+        for (found, expected) in found.iter().zip(&expected) {
+            assert_close(found, expected, 1e-3, &format!("{shapes:?} at {precision:?}"));
+        }
+    }
+}
+
+#[test]
+fn a_bias_on_many_rows() {
+    check("bias", [[700, 3], [1, 3]], &|[input, bias], _| ops::add_bias(input, bias), &|[input, bias], _| input + bias);
+}
+
+#[test]
+fn distinct_rows() {
+    let plain = |[matrix]: [Tensor<2>; 1], device: &Device| matrix.select(0, indices([4, 0, 5], device));
+    check("distinct rows", [[7, 3]], &|[matrix], _| ops::distinct_rows(matrix, vec![4, 0, 5]), &plain);
+}
+
+#[test]
+fn shares_of_channels() {
+    let plain = |[logits, log_temperature]: [Tensor<2>; 2], _: &Device| {
+        softmax(logits.tanh() / ((log_temperature - 1.5).exp() + 0.025), 1)
+    };
+    for channels in [4, 64] {
+        let fused =
+            |[logits, log_temperature]: [Tensor<2>; 2], _: &Device| channel_shares(logits, log_temperature - 1.5);
+        check("shares", [[300, channels], [1, 1]], &fused, &plain);
+    }
+}
+
+#[test]
+fn the_stepping_pattern() {
+    let pattern = |device: &Device| random([TOKENS, gait::PARTS], 7, device);
+    let features = |device: &Device| random([SAMPLES, 28], 8, device);
+    let fused = |[gains]: [Tensor<2>; 1], device: &Device| {
+        ops::read_out(gait::waves(&features(device)), gait::amplitudes(&pattern(device), gains), &routing(device))
+    };
+    let plain = |[gains]: [Tensor<2>; 1], device: &Device| {
+        let (command, clock) = (features(device).narrow(1, 3, 3) / 2.0, features(device).narrow(1, 6, 4));
+        let lift = |first| (0, clock.clone().narrow(1, first, 2).clamp_min(0.0));
+        let stride = |column| (2, command.clone() * clock.clone().narrow(1, column, 1));
+        let parts = [lift(0), stride(2), lift(2), stride(0)].into_iter().zip([1.0, 1.0, 0.0, -0.4]).enumerate();
+        let actions = parts.map(|(gain, ((first, wave), untrained))| {
+            let gain = (gains.clone().narrow(1, gain, 1) + untrained) * 0.38;
+            (by_sample(pattern(device).narrow(1, first, wave.dims()[1]) * gain) * wave.unsqueeze_dim(1)).sum_dim(2)
+        });
+        actions.reduce(Tensor::add).unwrap().flatten(1, 2)
+    };
+    check("gait", [[TOKENS, gait::GAINS]], &fused, &plain);
 }
 
 #[test]

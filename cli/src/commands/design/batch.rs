@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use bodyshop_design::{BoxError, Constraints, DesignSpace, Findings, Plan, redesign};
 use bodyshop_learn::{Agent, Collective, Compute, Model};
 use bodyshop_record::Study;
+use rayon::prelude::*;
 
 use super::subject::Subject;
 use crate::out_folder::OutFolder;
@@ -67,8 +68,8 @@ impl Batch<'_> {
             };
             match (self.study_chunk(chunk, &progress), chunk) {
                 (Ok(findings), _) => {
+                    chunk.par_iter().zip(&findings).try_for_each(|(subject, findings)| subject.store(out, findings))?;
                     for (subject, findings) in chunk.iter().zip(findings) {
-                        subject.store(out, &findings)?;
                         studies.insert(subject.folder.clone(), Ok(findings.study));
                     }
                 }

@@ -150,7 +150,7 @@ impl Args {
             };
             studied.and_then(conclude).unwrap_or_else(|reason| Outcome::failed(given, &reason))
         };
-        studied.into_iter().map(outcome).collect()
+        studied.into_par_iter().map(outcome).collect()
     }
 }
 

@@ -8,12 +8,12 @@ use burn::tensor::{Int, Tensor, TensorData};
 use burn_flex::{Flex, FlexTensor};
 
 use super::autodiff::primitive;
-use super::{Activation, Columns, Kernels, Matrix, Order, Routing};
+use super::{Activation, Columns, Kernels, Matrix, Order, Precision, Routing};
 
 pub struct Cpu;
 
 /// A tensor's values in row-major order, borrowed where they already lie that way.
-struct Dense(FlexTensor);
+pub struct Dense(FlexTensor);
 
 impl Dense {
     fn new(tensor: FlexTensor) -> Self {
@@ -31,7 +31,7 @@ impl Dense {
         })
     }
 
-    fn of(matrix: &Matrix) -> Self {
+    pub fn of(matrix: &Matrix) -> Self {
         Self::new(primitive::<Flex>(matrix.clone()))
     }
 
@@ -39,7 +39,7 @@ impl Dense {
         Self::new(indices.clone().try_into_primitive::<Flex>().expect("indices are on the operands' device"))
     }
 
-    fn floats(&self) -> &[f32] {
+    pub fn floats(&self) -> &[f32] {
         self.0.as_slice().expect("networks compute in f32")
     }
 
@@ -48,7 +48,7 @@ impl Dense {
     }
 }
 
-fn matrix(values: Vec<f32>, shape: [usize; 2]) -> Matrix {
+pub fn matrix(values: Vec<f32>, shape: [usize; 2]) -> Matrix {
     Matrix::from_primitive::<Flex>(FlexTensor::from_data(TensorData::new(values, shape)))
 }
 
@@ -87,16 +87,20 @@ macro_rules! vectorised {
 use vectorised;
 
 impl Kernels for Cpu {
-    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
+    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize, _: Precision) -> Matrix {
         products::project(input, kernel, heads)
     }
 
-    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
+    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize, _: Precision) -> Matrix {
         products::project_input_gradient(gradient, kernel, heads)
     }
 
-    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize) -> Matrix {
+    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize, _: Precision) -> Matrix {
         products::project_kernel_gradient(input, gradient, heads)
+    }
+
+    fn column_sums(&self, matrix: Matrix) -> Matrix {
+        matrix.sum_dim(0)
     }
 
     fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation {

@@ -7,8 +7,8 @@ use crate::backend::{Activation, Matrix, NORM_EPSILON};
 
 /// Threads that share one run.
 const TEAM: usize = 16;
-/// Rows that one thread sums for the gradient of the vectors.
-const STRIP: usize = 64;
+/// Rows that one thread sums. Two passes then add up a minibatch.
+const STRIP: usize = 256;
 
 #[cube]
 pub fn elu(x: f32) -> f32 {
@@ -35,7 +35,7 @@ fn team_sum(part: f32) -> f32 {
     total
 }
 
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn activate_runs(
     input: &[f32],
     vectors: &[f32],
@@ -81,7 +81,7 @@ fn activate_runs(
     }
 }
 
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn input_gradient(
     input: &[f32],
     vectors: &[f32],
@@ -127,7 +127,7 @@ fn input_gradient(
 }
 
 /// Sums the gain's and the shift's gradients over each strip of rows.
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn norm_gradient(
     input: &[f32],
     vectors: &[f32],
@@ -156,7 +156,7 @@ fn norm_gradient(
 }
 
 /// Sums each strip of rows.
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn strip_sums(values: &[f32], strips: &mut [f32], rows: u32, #[comptime] columns: usize) {
     let first = ABSOLUTE_POS / columns * STRIP;
     if first < rows as usize {
@@ -173,7 +173,9 @@ pub fn column_sums(mut matrix: Matrix) -> Matrix {
     while let [rows @ (2..), columns] = matrix.dims() {
         let strips = blank(&matrix, [rows.div_ceil(STRIP), columns]);
         let (client, count, size) = grid(&matrix, rows.div_ceil(STRIP) * columns);
-        strip_sums::launch(&client, count, size, floats(&matrix), floats(&strips), rows as u32, columns);
+        unsafe {
+            strip_sums::launch_unchecked(&client, count, size, floats(&matrix), floats(&strips), rows as u32, columns)
+        };
         matrix = strips;
     }
     matrix
@@ -187,7 +189,21 @@ pub fn forward(input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Act
     let (output, moments) = (blank(&input, [rows, columns]), blank(&input, [runs, 2]));
     let (client, count, size) = grid(&input, runs * TEAM);
     let [a, b, c, d] = [&input, &vectors, &output, &moments].map(floats);
-    activate_runs::launch(&client, count, size, a, b, c, d, runs as u32, width, columns, norm_width.is_some());
+    unsafe {
+        activate_runs::launch_unchecked(
+            &client,
+            count,
+            size,
+            a,
+            b,
+            c,
+            d,
+            runs as u32,
+            width,
+            columns,
+            norm_width.is_some(),
+        )
+    };
     Activation { input, vectors, norm_width, output, moments }
 }
 
@@ -198,7 +214,9 @@ pub fn backward(activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
     let of_input = blank(gradient, [rows, columns]);
     let (client, count, size) = grid(gradient, runs * TEAM);
     let [a, b, c, d, e, f] = [input, vectors, output, moments, gradient, &of_input].map(floats);
-    input_gradient::launch(&client, count, size, a, b, c, d, e, f, runs as u32, width, columns, normalise);
+    unsafe {
+        input_gradient::launch_unchecked(&client, count, size, a, b, c, d, e, f, runs as u32, width, columns, normalise)
+    };
     let of_bias = column_sums(of_input.clone());
     if !normalise {
         return [of_input, of_bias];
@@ -206,6 +224,6 @@ pub fn backward(activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
     let strips = blank(gradient, [rows.div_ceil(STRIP), 2 * columns]);
     let (client, count, size) = grid(gradient, rows.div_ceil(STRIP) * columns);
     let [a, b, c, d, e, f] = [input, vectors, output, moments, gradient, &strips].map(floats);
-    norm_gradient::launch(&client, count, size, a, b, c, d, e, f, rows as u32, width, columns);
+    unsafe { norm_gradient::launch_unchecked(&client, count, size, a, b, c, d, e, f, rows as u32, width, columns) };
     [of_input, Matrix::cat(vec![of_bias, column_sums(strips).reshape([2, columns])], 0)]
 }

@@ -27,7 +27,7 @@ fn state_index(sizes: &Sizes, sample: usize, token: usize) -> usize {
 }
 
 /// One thread for each token, sample and value.
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn value_of_token(
     features: &[f32],
     kernel: &[f32],
@@ -57,7 +57,7 @@ fn value_of_token(
 }
 
 /// One thread for each design, token, value, and state or offset, summing over the design's samples.
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn gradient_of_token(
     features: &[f32],
     values: &[f32],
@@ -97,7 +97,9 @@ pub fn values(features: &Matrix, columns: Columns, [kernel, offsets]: &[Matrix; 
     let (client, count, size) = grid(features, routing.most * samples * width);
     let ([a, b, c, out], sizes) = ([features, kernel, offsets, &values].map(floats), sizes(features, columns, routing));
     let (design, spans) = (integers(&routing.design), integers(&routing.spans));
-    value_of_token::launch(&client, count, size, a, b, c, design, spans, out, sizes, states, width);
+    unsafe {
+        value_of_token::launch_unchecked(&client, count, size, a, b, c, design, spans, out, sizes, states, width)
+    };
     values
 }
 
@@ -115,7 +117,23 @@ pub fn values_gradient(
     let (client, count, size) = grid(features, designs * routing.most * each);
     let ([a, b, c, out], sizes) = ([features, values, gradient, &sums].map(floats), sizes(features, columns, routing));
     let (starts, spans) = (starts(routing), integers(&routing.spans));
-    gradient_of_token::launch(&client, count, size, a, b, c, starts, spans, out, sizes, designs as u32, states, width);
+    unsafe {
+        gradient_of_token::launch_unchecked(
+            &client,
+            count,
+            size,
+            a,
+            b,
+            c,
+            starts,
+            spans,
+            out,
+            sizes,
+            designs as u32,
+            states,
+            width,
+        )
+    };
     let sums = sums.reshape([tokens, each]);
     let of_kernel = column_sums(sums.clone()).narrow(1, 0, states * width).reshape([states, width]);
     [of_kernel, sums.narrow(1, states * width, width)]

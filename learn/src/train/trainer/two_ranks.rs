@@ -71,7 +71,7 @@ fn halves_of_a_batch_give_its_gradient(job: Job) {
                 outcome.status = f32::from(Status::Restarted as u8);
             }
         }
-        trainer.update(&rollout, &mut trainer.generator()).unwrap();
+        trainer.update(rollout, &mut trainer.generator()).unwrap();
         // The rows left out still count in a rank's mean.
         trainer.optimisers.map(|adam| download(adam.moments[0].clone() * collective.size() as f32).unwrap())
     };

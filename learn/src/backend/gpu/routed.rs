@@ -1,9 +1,12 @@
-//! Products of each sample with its own design's tokens, one thread for each entry of the result.
+//! Products of each sample with its own design's tokens.
 
 use cubecl::prelude::*;
 
 use super::{blank, floats, grid, integers, starts};
 use crate::backend::{Matrix, Order, Routing};
+
+/// Channels that a thread holds in registers.
+const KEPT: usize = 64;
 
 /// The sizes of a matrix with an entry for each token and row.
 #[derive(CubeLaunch, CubeType)]
@@ -24,7 +27,7 @@ fn amount_index(sizes: &Amounts, token: usize, row: usize) -> usize {
     token * sizes.token_step as usize + row * sizes.row_step as usize
 }
 
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn mix_tokens(
     amounts: &[f32],
     table: &[f32],
@@ -47,7 +50,7 @@ fn mix_tokens(
     }
 }
 
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn score_tokens(
     mixed: &[f32],
     table: &[f32],
@@ -58,22 +61,38 @@ fn score_tokens(
     #[comptime] each: usize,
     #[comptime] channels: usize,
 ) {
-    let row = ABSOLUTE_POS / sizes.most as usize;
-    let token = ABSOLUTE_POS % sizes.most as usize;
+    // A thread keeps its row, and its neighbours read the same tokens, so neither is fetched with a stride twice.
+    let row = ABSOLUTE_POS;
     if row < sizes.rows as usize {
         let span = 2 * design[row / each] as usize;
-        let mut sum = 0.0f32;
-        if token < spans[span + 1] as usize {
-            let first = (spans[span] as usize + token) * channels;
-            for channel in 0..channels {
-                sum += mixed[row * channels + channel] * table[first + channel];
+        #[unroll]
+        for block in 0..comptime!(channels.div_ceil(KEPT)) {
+            let kept = comptime!(KEPT.min(channels - block * KEPT));
+            let mut own = Array::<f32>::new(kept);
+            #[unroll]
+            for channel in 0..kept {
+                own[channel] = mixed[row * channels + block * KEPT + channel];
+            }
+            for token in 0..sizes.most as usize {
+                let at = amount_index(sizes, token, row);
+                let mut sum = 0.0f32;
+                if token < spans[span + 1] as usize {
+                    let first = (spans[span] as usize + token) * channels + block * KEPT;
+                    #[unroll]
+                    for channel in 0..kept {
+                        sum += own[channel] * table[first + channel];
+                    }
+                }
+                if comptime!(block > 0) {
+                    sum += out[at];
+                }
+                out[at] = sum;
             }
         }
-        out[amount_index(sizes, token, row)] = sum;
     }
 }
 
-#[cube(launch)]
+#[cube(launch_unchecked)]
 fn tabulate_tokens(
     amounts: &[f32],
     mixed: &[f32],
@@ -107,7 +126,9 @@ pub fn mix(amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let (client, count, size) = grid(table, rows * channels);
     let ([a, b, out], sizes) = ([amounts, table, &mixed].map(floats), amounts_of(order, rows, routing));
     let (design, spans) = (integers(&routing.design), integers(&routing.spans));
-    mix_tokens::launch(&client, count, size, a, b, design, spans, out, sizes, rows / samples, channels);
+    unsafe {
+        mix_tokens::launch_unchecked(&client, count, size, a, b, design, spans, out, sizes, rows / samples, channels)
+    };
     mixed
 }
 
@@ -115,10 +136,24 @@ pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let ([samples, width], channels) = (mixed.dims(), table.dims()[1]);
     let rows = samples * width / channels;
     let scores = blank(table, order.shape(routing.most, rows));
-    let (client, count, size) = grid(table, rows * routing.most);
+    let (client, count, size) = grid(table, rows);
     let ([a, b, out], sizes) = ([mixed, table, &scores].map(floats), amounts_of(order, rows, routing));
     let (design, spans) = (integers(&routing.design), integers(&routing.spans));
-    score_tokens::launch(&client, count, size, a, b, design, spans, out, sizes, width / channels, channels);
+    unsafe {
+        score_tokens::launch_unchecked(
+            &client,
+            count,
+            size,
+            a,
+            b,
+            design,
+            spans,
+            out,
+            sizes,
+            width / channels,
+            channels,
+        )
+    };
     scores
 }
 
@@ -128,6 +163,21 @@ pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2
     let (client, count, size) = grid(mixed, designs * routing.most * channels);
     let ([a, b, out], sizes) = ([amounts, mixed, &table].map(floats), amounts_of(order, samples * each, routing));
     let (starts, spans) = (starts(routing), integers(&routing.spans));
-    tabulate_tokens::launch(&client, count, size, a, b, starts, spans, out, sizes, designs as u32, each, channels);
+    unsafe {
+        tabulate_tokens::launch_unchecked(
+            &client,
+            count,
+            size,
+            a,
+            b,
+            starts,
+            spans,
+            out,
+            sizes,
+            designs as u32,
+            each,
+            channels,
+        )
+    };
     table.reshape(shape)
 }
