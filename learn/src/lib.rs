@@ -16,6 +16,7 @@ pub mod network;
 mod search;
 mod seeds;
 pub mod train;
+mod widen;
 
 pub use agent::{Agent, StateBank};
 pub use archive::write_atomically;

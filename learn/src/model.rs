@@ -62,7 +62,7 @@ pub struct Model {
     pub critic: Vec<f32>,
 }
 
-fn layouts(shape: &NetworkShape) -> [Layout; 2] {
+pub(crate) fn layouts(shape: &NetworkShape) -> [Layout; 2] {
     [PolicyNet::new(shape).layout, CriticNet::new(shape).layout]
 }
 

@@ -36,8 +36,8 @@ pub struct Args {
     /// Seeds the weights, designs and episodes [default: 0]
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
-    /// The size of the networks [default: wide on a GPU, small on a software adapter]
-    #[arg(long, value_parser = ["small", "wide", "paper"], conflicts_with = "from")]
+    /// The size of the networks [default: that of --from, or else wide on a GPU and small on a software adapter]
+    #[arg(long, value_parser = ["small", "wide", "paper"])]
     network: Option<String>,
     /// Fine-tune this model; `shipped` is the one inside the binary
     #[arg(long, value_name = "MODEL")]
@@ -95,8 +95,9 @@ impl Args {
 
     fn settings(&self, compute: &Compute, robots: usize, from: Option<&Model>) -> Result<Settings, BadInput> {
         let mut settings = Settings::suited_to(compute.backend(), robots);
-        if from.is_some() {
+        if let Some(model) = from {
             settings.steps /= FINE_TUNING_SHARE;
+            settings.network = model.card.shape.preset;
         }
         if let Some(path) = &self.config {
             let read = || {
@@ -109,11 +110,7 @@ impl Args {
         let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
         let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
         let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
-        settings = settings
-            .overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
-            .map_err(BadInput)?;
-        settings.network = from.map_or(settings.network, |model| model.card.shape.preset);
-        Ok(settings)
+        settings.overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()).map_err(BadInput)
     }
 }
 
@@ -128,6 +125,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
     let compute = Compute::open(gpu)?;
     let settings = args.settings(&compute, robots.len(), from.as_ref())?;
+    let from = from.map(|model| model.resized(settings.network)).transpose()?;
     let collective = ranks.collective();
     let job = Job { compute: &compute, collective, robots: &robots, settings: &settings, from: from.as_ref() };
     eprintln!("{}{compute}", ranks.label());

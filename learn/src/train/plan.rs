@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bodyshop_engine::Environments;
+use bodyshop_engine::KernelForm;
 
 use super::Job;
 use crate::LearnError;
@@ -27,7 +27,8 @@ pub struct Plan {
 impl Job<'_> {
     /// Sizes the run, and checks that its environments fit the device.
     pub fn plan(&self) -> Result<Plan, LearnError> {
-        let (settings, environments): (_, Environments) = (self.settings, self.environments()?);
+        // Every form takes the same memory, and this one compiles once for all robots.
+        let (settings, environments) = (self.settings, self.environments(KernelForm::Table)?);
         let (envs_each, shape, layout) =
             (settings.envs_each(self.robots.len()), settings.network.shape(), environments.layout());
         let rollout_samples = self.robots.len() * envs_each * settings.ppo.rollout_steps;

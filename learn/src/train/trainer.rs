@@ -41,11 +41,11 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// This rank's environments, with two design slots each.
-    pub(super) fn environments(&self) -> Result<Environments, LearnError> {
+    pub(super) fn environments(&self, form: KernelForm) -> Result<Environments, LearnError> {
         self.settings.check()?;
         let envs = self.settings.envs_each(self.robots.len());
         let groups: Vec<Group> = self.robots.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
-        Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, KernelForm::Auto)?)
+        Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, form)?)
     }
 }
 
@@ -77,7 +77,7 @@ impl<'a> Trainer<'a> {
     /// Builds the environments and the networks. `designs` sets the feature scaling of a new model.
     pub fn new(job: Job<'a>, designs: &mut RandomDesigns) -> Result<Self, LearnError> {
         let Job { compute, collective, robots, settings, from } = job;
-        let mut environments = job.environments()?;
+        let mut environments = job.environments(KernelForm::Auto)?;
         let (device, envs_each) = (compute.device(), settings.envs_each(robots.len()));
         let model = match from {
             Some(model) => model.clone(),

@@ -83,3 +83,22 @@ fn padding_and_joint_order_change_no_output() {
         assert_close(&values(moved_heads), &values(heads), 1e-4, "reordered values");
     }
 }
+
+#[test]
+fn widening_changes_no_output() {
+    let (device, robots) = (Device::flex(), robots(&["quadruped"]));
+    let scaling = Scaling::fit(&describe(&[&robots[0]], &device)).unwrap();
+    let mut small = Model::untrained(Preset::Small, scaling, &mut rng(0));
+    // Untrained biases and gains are constant, and would hide a wrong order.
+    for flat in [&mut small.policy, &mut small.critic] {
+        *flat = values(upload(flat.clone(), [flat.len()], &device) + random([flat.len()], 5, &device) * 0.03);
+    }
+    let wide = small.clone().resized(Preset::Wide).unwrap();
+    assert_eq!(wide.policy.len(), PolicyNet::new(&Preset::Wide.shape()).layout.count());
+    let (layout, joints) = (ObservationLayout { max_joints: 12, max_feet: 4 }, random([STATES, 12, 6], 4, &device));
+    let [before, after] = [&small, &wide].map(|model| outputs(model, &robots, layout, joints.clone()));
+    for (before, after) in before.into_iter().zip(after) {
+        assert_close(&values(after), &values(before), 1e-4, "outputs");
+    }
+    assert!(wide.resized(Preset::Small).unwrap_err().to_string().contains("only small can become wide"));
+}

@@ -1,0 +1,56 @@
+//! Turns `small` networks into `wide` ones that give the same outputs and have room to learn more.
+//!
+//! Every width that differs is doubled, so each unit becomes a pair of twins. What reads a pair splits its weight
+//! between them unevenly, which changes no sum and lets the twins drift apart in training.
+
+use rand::RngExt;
+
+use crate::model::layouts;
+use crate::network::{Layout, Preset};
+use crate::seeds::{self, Purpose};
+use crate::{LearnError, Model, ModelCard};
+
+/// The layers that read a pool. Twin channels share their token out, so they halve their own values.
+const POOL_READERS: [&str; 2] = ["policy.core.0.kernel", "critic.heads.0.kernel"];
+
+/// The old index behind a new one. Doubled lines come first.
+fn source(index: usize, added: usize) -> usize {
+    if index < 2 * added { index / 2 } else { index - added }
+}
+
+fn widen(mut flat: &[f32], old: &Layout, new: &Layout, rng: &mut impl rand::Rng) -> Vec<f32> {
+    let mut wide = Vec::with_capacity(new.count());
+    for ((name, [old_rows, old_columns]), (_, [rows, columns])) in old.matrices().zip(new.matrices()) {
+        let (own, later) = flat.split_at(old_rows * old_columns);
+        let (added, half) = (rows - old_rows, if POOL_READERS.contains(&name) { 1.0 } else { 0.5 });
+        let unevenness: Vec<f32> = (0..added * old_columns).map(|_| rng.random_range(-0.5..0.5)).collect();
+        wide.extend((0..rows * columns).map(|at| {
+            let row = at / columns;
+            let from = source(row, added) * old_columns + source(at % columns, columns - old_columns);
+            own[from] * unevenness.get(from).map_or(1.0, |uneven| half * (1.0 + [1.0, -1.0][row % 2] * uneven))
+        }));
+        flat = later;
+    }
+    wide
+}
+
+impl Model {
+    /// This model with the networks of a preset. Only `small` can change, to `wide`.
+    pub fn resized(self, preset: Preset) -> Result<Self, LearnError> {
+        match (self.card.shape.preset, preset) {
+            (from, to) if from == to => Ok(self),
+            (Preset::Small, Preset::Wide) => {
+                let (shape, mut rng) = (preset.shape(), seeds::generator(0, Purpose::Weights, 0));
+                let (old, new) = (layouts(&self.card.shape), layouts(&shape));
+                Ok(Self {
+                    policy: widen(&self.policy, &old[0], &new[0], &mut rng),
+                    critic: widen(&self.critic, &old[1], &new[1], &mut rng),
+                    card: ModelCard { shape, ..self.card },
+                })
+            }
+            (from, to) => Err(LearnError::BadInput(
+                format!("a {from:?} model cannot become {to:?}; only small can become wide").to_lowercase(),
+            )),
+        }
+    }
+}
