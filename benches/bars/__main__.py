@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import cluster
+import commands
 import learner
 import simulator
 from harness import WORKSPACE, Rig
@@ -26,6 +27,8 @@ GROUPS = {
     "learning": learner.learning,
     "search": learner.search,
     "mass-redesign": learner.mass_redesign,
+    "one-robot": commands.one_robot,
+    "many-robots": commands.many_robots,
     "scaling": cluster.scaling,
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bodyshop_design::{BoxError, Critic, Descriptions, Episode, Evaluator, Trial};
-use bodyshop_engine::{EnvStatistics, ObservationLayout, Outcome, Status, TaskSettings};
+use bodyshop_engine::{EnvStatistics, ObservationLayout, Outcome, Status, TaskSettings, structure_classes};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
@@ -120,8 +120,9 @@ impl Evaluator for Agent {
             let seeds = seeds::many(trial.seed, Purpose::Episodes, trial.episodes);
             pieces.extend(seeds.chunks(self.batch_envs()).map(|seeds| (index, seeds.to_vec())));
         }
-        // Robots of a similar size share a batch, so that few rows carry padding.
-        pieces.sort_by_key(|(index, _)| (trials[*index].steps, trials[*index].robot.joints.len()));
+        // Robots of a similar size share a batch, so that few rows carry padding, and those of one structure a group.
+        let classes = structure_classes(&trials.iter().map(|trial| trial.robot).collect::<Vec<_>>());
+        pieces.sort_by_key(|&(index, _)| (trials[index].steps, trials[index].robot.joints.len(), classes[index]));
         let mut results = vec![Vec::new(); trials.len()];
         let mut rest = pieces.as_slice();
         while let Some((first, _)) = rest.first() {

@@ -1,7 +1,7 @@
 //! Runs a frozen policy in the engine, one control step at a time.
 
 use bodyshop_design::describe;
-use bodyshop_engine::{Environments, Group, KernelForm, TaskSettings, same_structure};
+use bodyshop_engine::{Environments, Group, KernelForm, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 
@@ -21,28 +21,17 @@ pub struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     /// Gives each robot one environment for each of its seeds, numbered through the robots in order.
-    pub fn new<'r>(
-        agent: &'a Agent,
-        robots: &[(&'r Robot, Vec<u64>)],
-        task: &TaskSettings,
-    ) -> Result<Self, LearnError> {
+    pub fn new(agent: &'a Agent, robots: &[(&Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
         let device = agent.compute.device();
-        // Designs of one robot share a group, or those with few episodes would leave most of a workgroup idle.
-        let alike = robots.chunk_by(|a, b| same_structure(a.0, b.0));
-        let group = |alike: &[(&'r Robot, Vec<u64>)]| Group {
-            robot: alike[0].0,
-            envs: alike.iter().map(|(_, seeds)| seeds.len()).sum(),
-            slots: alike.len(),
-        };
-        let groups: Vec<Group> = alike.map(group).collect();
+        let designs: Vec<&Robot> = robots.iter().map(|(robot, _)| *robot).collect();
+        let groups = Group::sharing(&designs, robots.iter().map(|(_, seeds)| seeds.len()));
         let mut environments = Environments::new(agent.compute.gpu(), &groups, task, KernelForm::Auto)?;
         let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
         let slots: Vec<u32> = (0..).zip(robots).flat_map(|(slot, (_, seeds))| vec![slot; seeds.len()]).collect();
-        let robots: Vec<&Robot> = robots.iter().map(|(robot, _)| *robot).collect();
-        environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
+        environments.set_designs(&designs.iter().copied().enumerate().collect::<Vec<_>>())?;
         environments.queue_slots(&slots)?;
         environments.reset(&seeds)?;
-        let bodies = Bodies::new(&describe(&robots, device), &agent.scaling).with_gaits(robots);
+        let bodies = Bodies::new(&describe(&designs, device), &agent.scaling).with_gaits(designs);
         let layout = environments.layout();
         Ok(Self {
             prepared: agent.policy.prepare(&agent.policy_weights, &bodies),

@@ -2,6 +2,7 @@
 
 use bodyshop_robots::Imported;
 use bodyshop_robots::render::{Animation, Image};
+use rayon::prelude::*;
 
 use crate::BoxError;
 use crate::stage::{Follower, Motion, STEP_S, Shot, Simulation, Velocity};
@@ -21,7 +22,7 @@ impl<'a> Film<'a> {
 
     /// Reads the meshes of at least one robot.
     pub fn new(robots: &[&'a Imported], shot: Shot) -> Self {
-        Self { robots: robots.iter().map(|&imported| (imported, Follower::new(imported))).collect(), shot }
+        Self { robots: robots.par_iter().map(|&imported| (imported, Follower::new(imported))).collect(), shot }
     }
 
     /// The robots at rest in their stances.
@@ -55,6 +56,9 @@ impl<'a> Film<'a> {
         let tile = |((imported, follower), motion): (&(&Imported, Follower), _)| {
             follower.draw(&imported.robot, motion, &self.shot)
         };
-        Image::grid(&self.robots.iter().zip(motions).map(tile).collect::<Vec<_>>(), Image::columns_for(motions.len()))
+        Image::grid(
+            &self.robots.par_iter().zip(motions).map(tile).collect::<Vec<_>>(),
+            Image::columns_for(motions.len()),
+        )
     }
 }

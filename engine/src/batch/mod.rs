@@ -18,7 +18,7 @@ pub(crate) use kernels::KernelCache;
 pub(crate) use plan::Plan;
 pub use state::State;
 
-use crate::{EngineError, Gpu};
+use crate::{EngineError, Gpu, structure_classes};
 use kernels::Kernels;
 use shard::Shard;
 
@@ -37,6 +37,21 @@ pub struct Group<'a> {
     pub envs: usize,
     /// How many designs the group holds at once; at least one.
     pub slots: usize,
+}
+
+impl<'a> Group<'a> {
+    /// Groups with a slot for each robot, in order, and as many environments as each asks for. Neighbours of one
+    /// structure share a group, or those with few environments would leave most of a workgroup idle. Write the robots
+    /// into their slots afterwards.
+    pub fn sharing(robots: &[&'a Robot], envs: impl IntoIterator<Item = usize>) -> Vec<Self> {
+        let members: Vec<(usize, usize)> = structure_classes(robots).into_iter().zip(envs).collect();
+        let group = |alike: &[(usize, usize)]| Self {
+            robot: robots[alike[0].0],
+            envs: alike.iter().map(|(_, envs)| envs).sum(),
+            slots: alike.len(),
+        };
+        members.chunk_by(|a, b| a.0 == b.0).map(group).collect()
+    }
 }
 
 /// How the kernels walk a robot's tree. The forms agree to rounding, but not bit for bit.

@@ -2,8 +2,10 @@
 //!
 //! The file is a CRC-32C followed by wgpu's data, whose own header holds its version and that of the driver.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use bodyshop_robots::export::staged_beside;
 
 /// A cache only grows, so one past this size is started afresh.
 const MAX_BYTES: usize = 256 << 20;
@@ -11,8 +13,7 @@ const MAX_BYTES: usize = 256 << 20;
 #[derive(Debug, Clone)]
 pub struct DiskCache {
     pub pipelines: wgpu::PipelineCache,
-    folder: PathBuf,
-    file_name: String,
+    path: PathBuf,
 }
 
 impl DiskCache {
@@ -21,17 +22,16 @@ impl DiskCache {
         if !device.features().contains(wgpu::Features::PIPELINE_CACHE) {
             return None;
         }
-        let folder = dirs::cache_dir()?.join("bodyshop");
-        let file_name = wgpu::util::pipeline_cache_key(info)?;
-        let data = read_intact(&folder.join(&file_name));
+        let path = dirs::cache_dir()?.join("bodyshop").join(wgpu::util::pipeline_cache_key(info)?);
+        let data = read_intact(&path);
         let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
         // SAFETY: the checksum shows that the data is what `get_data` gave, and wgpu discards another driver's.
         let pipelines = unsafe { device.create_pipeline_cache(&descriptor) };
-        Some(Self { pipelines, folder, file_name })
+        Some(Self { pipelines, path })
     }
 
     pub fn save(&self) -> io::Result<()> {
-        self.pipelines.get_data().map_or(Ok(()), |data| write_atomically(&self.folder, &self.file_name, &data))
+        self.pipelines.get_data().map_or(Ok(()), |data| write_checked(&self.path, &data))
     }
 }
 
@@ -41,12 +41,8 @@ fn read_intact(path: &Path) -> Option<Vec<u8>> {
     (data.len() <= MAX_BYTES && u32::from_le_bytes(*checksum) == crc32c::crc32c(data)).then(|| data.to_vec())
 }
 
-fn write_atomically(folder: &Path, file_name: &str, data: &[u8]) -> io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&crc32c::crc32c(data).to_le_bytes())?;
-    file.write_all(data)?;
-    file.persist(folder.join(file_name))?;
+fn write_checked(path: &Path, data: &[u8]) -> io::Result<()> {
+    staged_beside(path, &[&crc32c::crc32c(data).to_le_bytes(), data].concat())?.persist(path)?;
     Ok(())
 }
 
@@ -58,7 +54,7 @@ mod tests {
     fn a_damaged_file_never_reaches_the_driver() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("cache");
-        write_atomically(folder.path(), "cache", b"pipelines").unwrap();
+        write_checked(&path, b"pipelines").unwrap();
         assert_eq!(read_intact(&path).unwrap(), b"pipelines");
 
         let whole = std::fs::read(&path).unwrap();

@@ -1,8 +1,11 @@
 //! What all the designs of one robot have in common.
 
+use std::collections::HashMap;
+
 use bodyshop_robots::{Foot, Geometry, Robot, Shape};
 use bodyshop_shaders::Topology;
 use bodyshop_shaders::layout::{NONE, ShapeKind};
+use rayon::prelude::*;
 
 use crate::EngineError;
 
@@ -15,7 +18,7 @@ pub const MAX_SHAPES: usize = 64;
 /// The most proxy spheres that a robot may have.
 pub const MAX_PROXIES: usize = 64;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Structure {
     pub topology: Topology,
     /// For each foot, the foot on the other side, or `NONE`.
@@ -60,9 +63,14 @@ impl Structure {
     }
 }
 
-/// Whether `design` may take a slot of `robot`'s group: it has the same tree, with feet and proxies on the same bodies.
-pub fn same_structure(robot: &Robot, design: &Robot) -> bool {
-    matches!((Structure::of(robot), Structure::of(design)), (Ok(own), Ok(other)) if own == other)
+/// For each robot, the place of the first one with its structure: the same tree, with feet and proxies on the same
+/// bodies. Such robots may take slots of one group.
+pub fn structure_classes(robots: &[&Robot]) -> Vec<usize> {
+    let structures: Vec<_> = robots.par_iter().map(|robot| Structure::of(robot).ok()).collect();
+    let mut firsts = HashMap::new();
+    let class =
+        |(place, structure): (usize, Option<_>)| structure.map_or(place, |it| *firsts.entry(it).or_insert(place));
+    structures.into_iter().enumerate().map(class).collect()
 }
 
 pub(super) fn refuse(robot: &Robot, reason: impl std::fmt::Display) -> EngineError {

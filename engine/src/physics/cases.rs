@@ -11,6 +11,8 @@ use crate::{EngineError, Gpu, Group, KernelForm, Physics, State};
 
 /// The most physics steps that one case may take.
 pub const MAX_CASE_STEPS: u32 = 200_000;
+/// The table form takes fewer steps than this in less time than a driver takes to load an unrolled kernel.
+const LEAST_UNROLLED_STEPS: usize = 200_000;
 
 /// States of one robot, each to be stepped under its own constant targets.
 #[derive(Debug, Clone, Deserialize)]
@@ -65,6 +67,8 @@ pub fn simulate(gpu: &Gpu, jobs: &[(&Robot, &Cases)], form: KernelForm) -> Resul
         robots.iter().zip(jobs).map(|(robot, (_, given))| Group { robot, envs: given.cases.len(), slots: 1 }).collect();
     let targets: Vec<_> = cases.iter().map(|(case, columns)| pick(&case.targets, columns)).collect();
 
+    let steps: usize = cases.iter().map(|(case, _)| case.steps as usize).sum();
+    let form = if form == KernelForm::Auto && steps < LEAST_UNROLLED_STEPS { KernelForm::Table } else { form };
     let mut physics = Physics::new(gpu, &groups, form)?;
     physics.set_states(&cases.iter().map(|(case, columns)| case.state(columns)).collect::<Vec<_>>())?;
     physics.set_targets(&physics.target_rows(targets.iter().map(Vec::as_slice)))?;

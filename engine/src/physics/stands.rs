@@ -3,7 +3,7 @@
 use bodyshop_robots::{Pose, Robot, RobotClass};
 use bodyshop_shaders::layout::PHYSICS_STEP_S;
 
-use crate::{EngineError, Gpu, Group, KernelForm, Physics, State};
+use crate::{EngineError, Gpu, Group, KernelForm, Physics, State, structure_classes};
 
 const STANDING_TIME_S: f32 = 2.0;
 const HEIGHT_TOLERANCE: f64 = 0.15;
@@ -14,11 +14,23 @@ pub fn stands(gpu: &Gpu, robots: &[&Robot]) -> Result<Vec<bool>, EngineError> {
     if robots.is_empty() {
         return Ok(Vec::new());
     }
-    let groups: Vec<_> = robots.iter().map(|&robot| Group { robot, envs: 1, slots: 1 }).collect();
-    let mut physics = Physics::new(gpu, &groups, KernelForm::Table)?;
-    physics.hold_trunks(&robots.iter().map(|robot| robot.class() == RobotClass::Biped).collect::<Vec<_>>())?;
+    let (classes, mut order) = (structure_classes(robots), Vec::from_iter(0..robots.len()));
+    order.sort_by_key(|&robot| classes[robot]);
+    let sorted: Vec<&Robot> = order.iter().map(|&robot| robots[robot]).collect();
+    let states: Vec<State> = sorted.iter().map(|robot| State::standing(robot)).collect();
+
+    let mut physics = Physics::new(gpu, &Group::sharing(&sorted, std::iter::repeat(1)), KernelForm::Table)?;
+    physics.set_designs(&sorted.iter().copied().enumerate().collect::<Vec<_>>())?;
+    physics.set_states(&states)?;
+    physics.set_targets(&physics.target_rows(states.iter().map(|state| state.angles_rad.as_slice())))?;
+    physics.hold_trunks(&sorted.iter().map(|robot| robot.class() == RobotClass::Biped).collect::<Vec<_>>())?;
     physics.step((STANDING_TIME_S / PHYSICS_STEP_S).round() as u32)?;
-    Ok(robots.iter().zip(physics.states()?).map(|(robot, state)| is_standing(robot, &state)).collect())
+
+    let mut verdicts = vec![false; robots.len()];
+    for (robot, state) in order.into_iter().zip(physics.states()?) {
+        verdicts[robot] = is_standing(robots[robot], &state);
+    }
+    Ok(verdicts)
 }
 
 fn is_standing(robot: &Robot, state: &State) -> bool {

@@ -112,10 +112,10 @@ impl Trainer<'_> {
         ])
     }
 
-    /// The checkpoint's bytes, whole on rank 0 only. Every rank must call this.
-    pub fn checkpoint(&mut self) -> Result<Vec<u8>, LearnError> {
+    /// The checkpoint's bytes around those of its model, whole on rank 0 only. Every rank must call this.
+    pub(super) fn checkpoint(&mut self, model: Vec<u8>) -> Result<Vec<u8>, LearnError> {
         let (mut archive, collective) = (Archive::default(), self.job.collective);
-        archive.put_bytes("model", self.model()?.encode());
+        archive.put_bytes("model", model);
         for (optimiser, names) in self.optimisers.iter().zip(MOMENTS) {
             for (moment, name) in optimiser.moments.iter().zip(names) {
                 archive.put_floats(name, &moment.dims(), &download(moment.clone())?);

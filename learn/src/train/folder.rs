@@ -147,7 +147,8 @@ impl<'a> RunFolder<'a> {
     }
 
     fn save(&mut self) -> Result<(), LearnError> {
-        let checkpoint = self.trainer.checkpoint()?;
+        let model = self.trainer.model()?.encode();
+        let checkpoint = self.trainer.checkpoint(model.clone())?;
         let Some((journal, _)) = &self.files else { return Ok(()) };
         journal.sync()?;
         let [newest, previous] = CHECKPOINT_FILES.map(|name| self.folder.join(name));
@@ -155,6 +156,6 @@ impl<'a> RunFolder<'a> {
             if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) }
         })?;
         self.newest_is_whole = true;
-        self.trainer.model()?.save(&self.folder.join(MODEL_FILE))
+        write_atomically(&self.folder.join(MODEL_FILE), &model, || Ok(()))
     }
 }
