@@ -85,7 +85,14 @@ def one_robot(rig: Rig) -> Iterator[Figure]:
         "eval": lambda robot: ("eval", robot),
         "train": lambda robot: ("train", robot, "--steps", 100_000, "--out", rig.folder()),
         "design": design,
-        "compare": lambda robot: ("compare", robot, "--experiments=penalty", "--random-starts=2", "--out", rig.folder()),
+        "compare": lambda robot: (
+            "compare",
+            robot,
+            "--experiments=penalty",
+            "--random-starts=2",
+            "--out",
+            rig.folder(),
+        ),
         "bench": lambda robot: ("bench", robot, "--envs", 256, "--only", "physics,env"),
     }
     for name, command in commands.items():

@@ -14,6 +14,7 @@ fn bounded(logit: f32) -> f32 {
 }
 
 #[cube]
+#[allow(clippy::needless_range_loop)]
 fn shares_of_token(token: usize, logits: &[f32], log_temperature: &[f32], shares: &mut [f32], channels: usize) {
     let coldness = 1.0 / (log_temperature[0].exp() + COLDEST);
     let mut total = 0.0f32;
