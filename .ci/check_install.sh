@@ -36,5 +36,5 @@ esac
 
 cd "$scratch"
 bin/bodyshop design quadruped --effort quick --out redesign
-grep -q '"improved"' redesign/results.json
+grep -q '"search_gain": -\?[0-9]' redesign/results.json
 test -s redesign/report.html

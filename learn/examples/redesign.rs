@@ -22,9 +22,10 @@ fn main() -> Result<(), BoxError> {
     let found = study.redesign.ok_or("the model cannot walk this robot")?;
     let [low, high] = found.gain.ci95();
     println!("return {:.1}, gain {low:+.1} to {high:+.1}", study.rollouts.mean_return);
-    if !improvements(&[found.gain])[0] {
-        return Err("no design was clearly better than the original".into());
+    if improvements(&[found.gain])[0] {
+        export::write(&imported, &found.robot, Path::new(&folder), "redesign", &[Format::Urdf, Format::Mjcf])?;
+    } else {
+        println!("no design was clearly better than the original");
     }
-    export::write(&imported, &found.robot, Path::new(&folder), "redesign", &[Format::Urdf, Format::Mjcf])?;
     Ok(())
 }
