@@ -11,6 +11,8 @@ install=(cargo install --root "$scratch" --target-dir "$sources/target")
 
 case "${1:-}" in
 git)
+    # Cargo would take the working tree's build for the clone's.
+    cargo clean --release --workspace
     "${install[@]}" --locked --git "file://$sources" bodyshop
     ;;
 packages)

@@ -11,29 +11,31 @@ const LINE_INTERVAL: Duration = Duration::from_secs(10);
 /// A bar with an ETA on a terminal, and plain lines in a log. Both go to standard error.
 pub struct Meter {
     bar: ProgressBar,
+    done_before: u64,
     last_line: Option<Instant>,
 }
 
 impl Meter {
     /// For work of `total` units, of which `done` were finished before.
     pub fn new(total: u64, done: u64) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  ETA {eta}  {wide_msg}")
-            .expect("the template is valid");
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}").expect("the template is valid");
         let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr())
             .with_style(style)
             .with_position(done);
-        bar.reset_eta();
-        Self { bar, last_line: None }
+        Self { bar, done_before: done, last_line: None }
     }
 
     /// Shows how far the work is, and what is going on.
     pub fn show(&mut self, done: u64, message: &str) {
+        let (total, gained) = (self.bar.length().unwrap_or(1).max(1), done.saturating_sub(self.done_before));
+        // indicatif's own estimate favours the last seconds, and so grows without bound during a long stage.
+        let left_s = self.bar.elapsed().as_secs_f64() * total.saturating_sub(done) as f64 / gained as f64;
+        let left = Duration::try_from_secs_f64(left_s);
+        let eta = left.map_or(String::new(), |left| format!("ETA {:#}  ", HumanDuration(left)));
         self.bar.set_position(done);
-        self.bar.set_message(message.to_owned());
+        self.bar.set_message(format!("{eta}{message}"));
         if !std::io::stderr().is_terminal() && self.last_line.is_none_or(|last| last.elapsed() >= LINE_INTERVAL) {
-            let percent = (100 * done / self.bar.length().unwrap_or(1).max(1)).min(100);
-            let eta = self.last_line.map_or(String::new(), |_| format!("ETA {:#}  ", HumanDuration(self.bar.eta())));
-            eprintln!("{percent:>3}%  {eta}{message}");
+            eprintln!("{:>3}%  {eta}{message}", (100 * done / total).min(100));
             self.last_line = Some(Instant::now());
         }
     }
