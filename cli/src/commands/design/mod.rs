@@ -150,7 +150,8 @@ impl Args {
             };
             studied.and_then(conclude).unwrap_or_else(|reason| Outcome::failed(given, &reason))
         };
-        studied.into_par_iter().map(outcome).collect()
+        // In turn, because a robot that is named twice exports the same files.
+        studied.into_iter().map(outcome).collect()
     }
 }
 
