@@ -32,7 +32,7 @@ fn with_odd_feet(mut quadruped: Imported) -> Imported {
     reshape(robot, 3, &[(Pose::turned(askew), Geometry::Box { half_size_m: DVec3::new(0.02, 0.015, 0.01) })]);
     for joint in &mut robot.joints {
         joint.axis = DQuat::IDENTITY.slerp(askew, 0.1) * joint.axis;
-        (joint.stiffness_nm, joint.friction_nm) = (0.3, 0.2);
+        (joint.stiffness_nm, joint.spring_rest_rad, joint.friction_nm) = (0.3, 0.7, 0.2);
     }
     robot.root_from_trunk = Pose { position_m: DVec3::new(0.1, -0.05, 0.02), rotation: askew };
     (robot.name, robot.ground_friction) = ("quadruped-odd-feet".into(), 0.6);

@@ -71,7 +71,7 @@ def record(scene: Path) -> dict[str, Any]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        export = ["cargo", "run", "--release", "-p", "bodyshop-engine", "--example", "reference_scenes", folder]
+        export = ["cargo", "run", "--release", "--example", "reference_scenes", folder]
         subprocess.run(export, check=True)
         lines = [json.dumps(record(scene), separators=(",", ":")) for scene in sorted(Path(folder).glob("*.xml"))]
     Path(__file__).with_name("mujoco.jsonl").write_text("\n".join(lines) + "\n")

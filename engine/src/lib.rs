@@ -36,7 +36,7 @@ pub use bodyshop_shaders::layout::{
 };
 pub use error::EngineError;
 pub use gpu::Gpu;
-pub use model::{MAX_FEET, MAX_JOINTS, MAX_PROXIES, MAX_SHAPES, structure_classes};
+pub use model::{MAX_SHAPES, structure_classes};
 pub use physics::{
     Answer, Case, Cases, MAX_CASE_STEPS, Physics, SelfCheck, SolverReport, self_check, simulate, stands,
 };

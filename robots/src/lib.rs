@@ -30,6 +30,6 @@ pub use load::{import_urdf, load, load_with};
 pub use pose::Pose;
 pub use profile::Profile;
 pub use resolve::resolve;
-pub use robot::{Actuator, Body, Foot, Inertial, Joint, Proxy, Robot, RobotClass};
+pub use robot::{Actuator, Body, Foot, Inertial, Joint, MAX_FEET, MAX_JOINTS, MAX_PROXIES, Proxy, Robot, RobotClass};
 pub use shape::{Geometry, Shape};
 pub use tree::LinkTree;

@@ -11,6 +11,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Pose, Shape};
 
+/// The most joints that a robot may have.
+pub const MAX_JOINTS: usize = 127;
+/// The most feet that a robot may have.
+pub const MAX_FEET: usize = 32;
+/// The most proxy spheres that a robot may have.
+pub const MAX_PROXIES: usize = 64;
+/// The engine's explicit step, at which gains must be stable.
+pub(crate) const STEP_S: f64 = 0.005;
+
 /// Everything that the engine and the design space need to know about one robot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Robot {
@@ -76,8 +85,11 @@ pub struct Joint {
     pub damping_nms: f64,
     /// Reflected rotor inertia.
     pub armature_kgm2: f64,
-    /// A spring towards angle zero.
+    /// A spring towards `spring_rest_rad`.
     pub stiffness_nm: f64,
+    /// The angle at which that spring is slack.
+    #[serde(default)]
+    pub spring_rest_rad: f64,
     /// Dry friction.
     pub friction_nm: f64,
     /// Arms, neck and waist are asked to stay at their nominal angle.

@@ -59,6 +59,7 @@ pub struct LinkJoint {
     pub damping_nms: Option<f64>,
     pub armature_kgm2: Option<f64>,
     pub stiffness_nm: Option<f64>,
+    pub spring_rest_rad: Option<f64>,
     pub friction_nm: Option<f64>,
     pub nominal_rad: Option<f64>,
     pub kp_nm: Option<f64>,

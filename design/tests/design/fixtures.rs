@@ -59,6 +59,7 @@ fn add_chain(robot: &mut Robot, name: &str, side: f64, links: &[(DVec3, DVec3)])
             damping_nms: 0.05 * index as f64,
             armature_kgm2: 0.01,
             stiffness_nm: 0.02 * index as f64,
+            spring_rest_rad: 0.0,
             friction_nm: 0.1 * index as f64,
             held: side == 0.0,
             actuator: Actuator {

@@ -81,6 +81,7 @@ fn check_numbers(design: &Robot) -> Result<(), EngineError> {
             && motor.torque_limit_nm >= 0.0
             && motor.speed_limit_radps >= 0.0
             && finite(motor.nominal_rad)
+            && finite(joint.spring_rest_rad)
             && joint.axis.try_normalize().is_some();
         if !sound {
             let needs = "an axis, ordered limits, and gains, damping and friction that are finite and not negative";
@@ -140,6 +141,7 @@ fn joint_design(joint: &Joint, parent_from_body: Pose, inverse_inertia: f64) -> 
         damping_nms: joint.damping_nms as f32,
         armature_kgm2: joint.armature_kgm2 as f32,
         stiffness_nm: joint.stiffness_nm as f32,
+        spring_rest_rad: joint.spring_rest_rad as f32,
         friction_nm: joint.friction_nm as f32,
         kp_nm: motor.kp_nm as f32,
         kd_nms: motor.kd_nms as f32,

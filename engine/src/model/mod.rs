@@ -5,4 +5,4 @@ mod structure;
 mod weights;
 
 pub(crate) use structure::Structure;
-pub use structure::{MAX_FEET, MAX_JOINTS, MAX_PROXIES, MAX_SHAPES, structure_classes};
+pub use structure::{MAX_SHAPES, structure_classes};

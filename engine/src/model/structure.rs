@@ -2,21 +2,15 @@
 
 use std::collections::HashMap;
 
-use bodyshop_robots::{Foot, Geometry, Robot, Shape};
+use bodyshop_robots::{Foot, Geometry, MAX_FEET, MAX_JOINTS, MAX_PROXIES, Robot, Shape};
 use bodyshop_shaders::Topology;
 use bodyshop_shaders::layout::{NONE, ShapeKind};
 use rayon::prelude::*;
 
 use crate::EngineError;
 
-/// The most joints that a robot may have.
-pub const MAX_JOINTS: usize = 127;
-/// The most feet that a robot may have.
-pub const MAX_FEET: usize = 32;
 /// The most solids that a robot's feet may have together.
 pub const MAX_SHAPES: usize = 64;
-/// The most proxy spheres that a robot may have.
-pub const MAX_PROXIES: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Structure {

@@ -1,9 +1,7 @@
 //! The physics against MuJoCo, against conservation laws, and against itself.
 
-use bodyshop_engine::{
-    Case, Cases, GRAVITY_MPS2, Group, KernelForm, MAX_FEET, MAX_JOINTS, Physics, State, self_check, simulate, stands,
-};
-use bodyshop_robots::{Body, Foot, Geometry, Pose, Robot, Shape};
+use bodyshop_engine::{Case, Cases, GRAVITY_MPS2, Group, KernelForm, Physics, State, self_check, simulate, stands};
+use bodyshop_robots::{Body, Foot, Geometry, MAX_FEET, MAX_JOINTS, Pose, Robot, Shape};
 use glam::{DQuat, DVec3};
 
 use crate::support::*;

@@ -5,9 +5,7 @@ use glam::DVec3;
 use super::draft::{Draft, Inputs, best, mean, note};
 use super::limb::{self, Limb};
 use super::{frame, limits, locks};
-use crate::{Geometry, Pose, RobotError};
-
-const MAX_FEET: usize = 32;
+use crate::{Geometry, MAX_FEET, Pose, RobotError};
 
 pub(super) struct Anatomy {
     /// For each link, whether its joint is locked.

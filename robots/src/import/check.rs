@@ -4,9 +4,8 @@ use glam::DVec3;
 
 use super::draft::{Draft, Inputs};
 use crate::tree::{Form, Link, MAX_LINKS, MAX_MOVABLE_JOINTS};
-use crate::{Pose, RobotError};
+use crate::{MAX_JOINTS, Pose, RobotError};
 
-const MAX_ACTUATED_JOINTS: usize = 127;
 /// A longer offset or solid is a file in millimetres, or a typing error.
 const MAX_LENGTH_M: f64 = 20.0;
 const MAX_MASS_KG: f64 = 1e6;
@@ -59,8 +58,8 @@ fn fault(link: &Link) -> Option<(String, &'static str)> {
 /// Checks the merged robot.
 pub(super) fn bodies(draft: &Draft) -> Result<(), RobotError> {
     let count = draft.robot.joints.len();
-    if count > MAX_ACTUATED_JOINTS {
-        let problem = format!("the robot has {count} actuated joints, and the limit is {MAX_ACTUATED_JOINTS}");
+    if count > MAX_JOINTS {
+        let problem = format!("the robot has {count} actuated joints, and the limit is {MAX_JOINTS}");
         return Err(draft.inputs.error(problem, "list some under `locked` in its profile"));
     }
     Ok(())

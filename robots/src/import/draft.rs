@@ -122,6 +122,7 @@ impl<'a> Draft<'a> {
             damping_nms: 0.0,
             armature_kgm2: 0.0,
             stiffness_nm: 0.0,
+            spring_rest_rad: 0.0,
             friction_nm: 0.0,
             held: false,
             actuator: Actuator { nominal_rad, kp_nm: 0.0, kd_nms: 0.0, torque_limit_nm: 0.0, speed_limit_radps: 0.0 },

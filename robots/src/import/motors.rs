@@ -6,12 +6,11 @@
 use super::draft::{Draft, mean};
 use super::feet::Leg;
 use super::limb;
+use crate::robot::STEP_S;
 use crate::tree::LinkJoint;
 use crate::{Format, Inertial, Pose};
 
 const GRAVITY_MPS2: f64 = 9.81;
-/// The physics step that the explicit PD loop must be stable at.
-const STEP_S: f64 = 0.005;
 /// In the units above.
 const BIPED_KP: f64 = 1.5;
 const LEG_KP: f64 = 1.7;
@@ -148,6 +147,7 @@ fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gu
     joint.damping_nms = loss(pinned.damping_nms, file.damping_nms);
     joint.friction_nm = loss(pinned.friction_nm, file.friction_nm);
     joint.stiffness_nm = pinned.stiffness_nm.or(file.stiffness_nm).unwrap_or(0.0);
+    joint.spring_rest_rad = pinned.spring_rest_rad.or(file.spring_rest_rad).unwrap_or(0.0);
     guessed.losses.extend(dropped.then_some(index));
 }
 

@@ -5,18 +5,17 @@ use glam::DVec3;
 use super::draft::{Draft, best, mean};
 use super::feet::Leg;
 use super::limb;
-use crate::{Pose, Proxy, RobotError};
+use crate::{MAX_PROXIES, Pose, Proxy, RobotError};
 
 /// The task tests every pair at every step.
 const MOST_GUESSED: usize = 20;
-const MOST_STATED: usize = 64;
 
 /// Fills in the proxies and the task's size.
 pub(super) fn place(draft: &mut Draft, legs: &[Leg]) -> Result<(), RobotError> {
     let (profile, poses) = (draft.inputs.profile, draft.poses());
     draft.robot.proxies = match &profile.proxies {
-        Some(proxies) if proxies.len() > MOST_STATED => {
-            return Err(profile.error(format!("there are more than {MOST_STATED} proxies"), "keep those that matter"));
+        Some(proxies) if proxies.len() > MAX_PROXIES => {
+            return Err(profile.error(format!("there are more than {MAX_PROXIES} proxies"), "keep those that matter"));
         }
         Some(proxies) => {
             let convert = |it: &crate::profile::ProxyProfile| {

@@ -1,11 +1,11 @@
 //! Actuators, as the gains and torque limits of the joints that they drive.
 
-use super::bodies::Model;
-use super::compiler::STEP_S;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
 use super::felt;
+use super::model::Model;
 use crate::RobotError;
+use crate::robot::STEP_S;
 
 const REMEDY: &str = "drive each hinge with a <position>, <motor> or affine <general> actuator";
 
@@ -53,6 +53,10 @@ impl Law {
         }
         Ok(law)
     }
+
+    fn is_servo(&self) -> bool {
+        self.has_bias && self.bias[1] < 0.0
+    }
 }
 
 pub fn read<'a>(
@@ -62,7 +66,7 @@ pub fn read<'a>(
     model: &mut Model,
 ) -> Result<(), RobotError> {
     let mut driven = vec![false; model.tree.links.len()];
-    let mut damping_ratios = Vec::new();
+    let (mut actuators, mut damping_ratios, mut dampers) = (Vec::new(), Vec::new(), Vec::new());
     for element in root.items("actuator") {
         let Some(name) = element.text("joint").or(element.text("jointinparent")) else {
             return Err(element.error("drives something other than a joint, which cannot be simulated", REMEDY));
@@ -70,12 +74,20 @@ pub fn read<'a>(
         let Some(&link) = model.link_of_joint.get(name) else {
             return Err(element.error(format!("drives `{name}`, which is not a hinge or slide of the robot"), REMEDY));
         };
-        if std::mem::replace(&mut driven[link], true) {
-            model.note("joints with several actuators take the gains and limit of the first", name);
-            continue;
+        let actuator = defaults.style(element, None)?;
+        actuators.push((Law::read(&actuator)?, actuator, name, link));
+    }
+    // Files often pair a servo with a motor, or with a velocity actuator that stands for its damping.
+    actuators.sort_by_key(|(law, ..)| !law.is_servo());
+    for (law, actuator, name, link) in actuators {
+        if !std::mem::replace(&mut driven[link], true) {
+            let ratio = drive(&law, &actuator, name, link, model)?;
+            damping_ratios.extend(ratio.map(|ratio| (actuator.element, link, ratio)));
+        } else if law.has_bias && !law.is_servo() {
+            dampers.push((link, -law.bias[2] * gear(&actuator)?.powi(2)));
+        } else {
+            model.note("joints with several actuators take the gains and limit of the first servo", name);
         }
-        damping_ratios
-            .extend(drive(&defaults.style(element, None)?, name, link, model)?.map(|ratio| (element, link, ratio)));
     }
     let felt_kgm2 = felt::inertias_kgm2(model);
     for (element, link, ratio) in damping_ratios {
@@ -84,6 +96,11 @@ pub fn read<'a>(
         let inertia_kgm2 = felt_kgm2.as_ref().ok_or_else(singular)?[link];
         if let Some(joint) = &mut model.tree.links[link].joint {
             joint.kd_nms = joint.kp_nm.map(|kp| 2.0 * ratio * (kp * inertia_kgm2).sqrt());
+        }
+    }
+    for (link, added_nms) in dampers {
+        if let Some(joint) = &mut model.tree.links[link].joint {
+            joint.kd_nms = joint.kd_nms.map(|kd_nms| kd_nms + added_nms);
         }
     }
     if let Some(felt_kgm2) = felt_kgm2.filter(|_| !steps_as_ours) {
@@ -97,11 +114,14 @@ pub fn read<'a>(
     Ok(())
 }
 
+fn gear(actuator: &Styled) -> Result<f64, RobotError> {
+    Ok(actuator.overlaid("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?[0])
+}
+
 /// Gives a joint its actuator's numbers, and returns the damping ratio if that is how the file sets `kd`.
-fn drive(actuator: &Styled, name: &str, link: usize, model: &mut Model) -> Result<Option<f64>, RobotError> {
-    let law = Law::read(actuator)?;
-    let gear = actuator.overlaid("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?[0];
-    let servo = law.has_bias && law.bias[1] < 0.0;
+fn drive(law: &Law, actuator: &Styled, name: &str, link: usize, model: &mut Model) -> Result<Option<f64>, RobotError> {
+    let gear = gear(actuator)?;
+    let servo = law.is_servo();
     let controls = actuator.limits("ctrllimited", "ctrlrange")?;
     let of_controls = controls.filter(|_| !servo && !law.has_bias).map(|range| range.map(|end| end * law.gain));
     let forces = [actuator.limits("forcelimited", "forcerange")?, of_controls];

@@ -3,8 +3,7 @@
 //! MJCF puts a joint anywhere in its body and may give a body several. A link has one joint, at its origin, and is
 //! placed with that joint at zero, so a body becomes a chain of links of which the last carries its mass and geoms.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashSet;
 
 use glam::{DQuat, DVec3};
 
@@ -12,37 +11,10 @@ use super::compiler::Compiler;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
 use super::geoms::{Assets, Geom};
+use super::model::{Model, Site, motion};
 use super::{contacts, mass};
 use crate::tree::{Link, LinkJoint, MAX_LINKS, MAX_MOVABLE_JOINTS};
-use crate::{LinkTree, Pose, RobotError};
-
-const NAMES_IN_A_NOTE: usize = 6;
-
-/// A named point on a link.
-pub struct Site<'a> {
-    pub name: &'a str,
-    pub link: usize,
-    pub position_m: DVec3,
-}
-
-/// The tree so far, with what the later sections refer to.
-#[derive(Default)]
-pub struct Model<'a> {
-    pub tree: LinkTree,
-    pub geoms: Vec<Geom<'a>>,
-    /// The geoms that are fixed to the world.
-    pub grounds: Vec<Styled<'a>>,
-    pub sites: Vec<Site<'a>>,
-    pub link_of_joint: HashMap<String, usize>,
-    /// For each link, the joint's angle in the pose that the file is written in.
-    pub references_rad: Vec<f64>,
-    /// Whether the root has a free joint.
-    pub floats: bool,
-    /// The robot's part of a keyframe's `qpos`.
-    pub robot_qpos: Range<usize>,
-    pub qpos_count: usize,
-    remarks: BTreeMap<&'static str, BTreeSet<String>>,
-}
+use crate::{Pose, RobotError};
 
 /// An element of a body, with the frames around it flattened.
 #[derive(Clone, Copy)]
@@ -76,7 +48,7 @@ impl<'a> Model<'a> {
         };
         let qpos_before = |body: usize| sizes[..body].iter().map(|(_, qpos)| qpos).sum();
         let model = &mut reader.model;
-        model.robot_qpos = qpos_before(robot)..qpos_before(robot + 1);
+        model.qpos_before = qpos_before(robot);
         model.qpos_count = qpos_before(bodies.len());
         model.tree.name = root.text("model").unwrap_or_default().to_owned();
         for geom in tagged(&world, "geom") {
@@ -103,54 +75,6 @@ impl<'a> Model<'a> {
         mass::scale_to_total(&mut reader.model.tree, compiler);
         Ok(reader.model)
     }
-
-    /// Adds `item` to the note that begins with `remark`.
-    pub fn note(&mut self, remark: &'static str, item: &str) {
-        self.remarks.entry(remark).or_default().insert(item.to_owned());
-    }
-
-    /// The larger range about zero that fits in a joint's range of force.
-    pub fn symmetric(&mut self, [low, high]: [f64; 2], joint: &str) -> f64 {
-        if low != -high {
-            self.note("torque limits that differ by direction take the smaller", joint);
-        }
-        low.abs().min(high.abs())
-    }
-
-    /// `root_from_link` for every link, with each hinge at the angle given for it.
-    pub fn poses(&self, angle_rad: impl Fn(usize, &LinkJoint) -> f64) -> Vec<Pose> {
-        let mut poses = vec![Pose::IDENTITY];
-        for (index, link) in self.tree.links.iter().enumerate().skip(1) {
-            let moved = link.joint.as_ref().map(|joint| motion(joint, angle_rad(index, joint))).unwrap_or_default();
-            poses.push(poses[link.parent.unwrap_or(0)] * link.parent_from_link * moved);
-        }
-        poses
-    }
-
-    /// Hands the geoms to their links and writes the notes out.
-    pub fn finish(mut self) -> LinkTree {
-        for geom in self.geoms {
-            let link = &mut self.tree.links[geom.link];
-            if geom.collides { &mut link.collisions } else { &mut link.visuals }.push(geom.solid);
-        }
-        for (remark, items) in self.remarks {
-            let shown: Vec<_> = items.iter().take(NAMES_IN_A_NOTE).map(String::as_str).collect();
-            let rest = items.len() - shown.len();
-            let rest = if rest > 0 { format!(" and {rest} more") } else { String::new() };
-            self.tree.notes.push(format!("{remark}: {}{rest}", shown.join(", ")));
-        }
-        self.tree
-    }
-
-    fn push(&mut self, link: Link, reference_rad: f64) -> usize {
-        self.tree.links.push(link);
-        self.references_rad.push(reference_rad);
-        self.tree.links.len() - 1
-    }
-}
-
-fn motion(joint: &LinkJoint, amount: f64) -> Pose {
-    if joint.slides { Pose::at(joint.axis * amount) } else { Pose::turned(DQuat::from_axis_angle(joint.axis, amount)) }
 }
 
 fn tagged<'a>(parts: &[Part<'a>], tag: &str) -> impl Iterator<Item = Part<'a>> {
@@ -288,9 +212,6 @@ impl<'a> Reader<'a, '_> {
         if [higher_damping, higher_stiffness] != [[0.0; 2]; 2] || styled.text("springdamper").is_some() {
             self.model.note("joints keep only their linear `stiffness` and `damping`", &name);
         }
-        if stiffness != 0.0 && styled.number("springref", 0.0)? != 0.0 {
-            self.model.note("springs pull towards zero, not towards springref", &name);
-        }
         if contacts::has_custom_solver(styled)? {
             self.model.note("joint limits and dry friction use MuJoCo's default solref, solimp and margin", &name);
         }
@@ -302,6 +223,7 @@ impl<'a> Reader<'a, '_> {
             damping_nms: Some(damping),
             armature_kgm2: Some(styled.number("armature", 0.0)?),
             stiffness_nm: Some(stiffness),
+            spring_rest_rad: Some(styled.number("springref", 0.0)? * unit),
             friction_nm: Some(styled.number("frictionloss", 0.0)?),
             torque_limit_nm: torques.map(|range| self.model.symmetric(range, &name)),
             name,

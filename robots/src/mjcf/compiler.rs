@@ -1,4 +1,4 @@
-//! The settings that change how a model is read, and the options that we simulate differently.
+//! The settings that change how a model is read.
 
 use std::path::Path;
 
@@ -8,7 +8,6 @@ use super::defaults::Styled;
 use super::element::Element;
 use crate::{Format, Pose, RobotError, Source};
 
-pub const STEP_S: f64 = 0.005;
 const ORIENTATIONS: [&str; 5] = ["quat", "axisangle", "euler", "xyaxes", "zaxis"];
 
 /// What the `<compiler>` sections say.
@@ -31,7 +30,7 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn read(root: &Element, path: &Path) -> Result<Self, RobotError> {
-        let settings = merged(root, root.all("compiler"));
+        let settings = Styled::merged(root, root.all("compiler"));
         let flag = |name| Ok::<_, RobotError>(settings.keyword(name, &["true", "false"])? == Some("true"));
         settings.keyword("coordinate", &["local"])?;
         let euler_sequence = settings.text("eulerseq").unwrap_or("xyz");
@@ -111,40 +110,4 @@ pub fn turn_z_to(direction: DVec3) -> DQuat {
     let normal = DVec3::Z.cross(direction);
     let axis = if normal.length() < 1e-10 { DVec3::X } else { normal.normalize() };
     DQuat::from_axis_angle(axis, normal.length().atan2(direction.z))
-}
-
-/// Repeated sections as one, the later overriding the earlier.
-fn merged<'a>(root: &'a Element, sections: impl Iterator<Item = &'a Element>) -> Styled<'a> {
-    let mut layers: Vec<_> = sections.collect();
-    layers.reverse();
-    Styled { element: root, layers }
-}
-
-/// How a model's `<option>` settings compare with our engine's.
-pub struct Options {
-    /// The step's length and the integrator are the same.
-    pub steps_as_ours: bool,
-    /// What differs.
-    pub note: Option<String>,
-}
-
-pub fn options(root: &Element) -> Result<Options, RobotError> {
-    let options = merged(root, root.all("option"));
-    let flags = merged(root, root.items("option"));
-    let differs = |name, ours| options.text(name).is_some_and(|theirs| theirs != ours);
-    let switched = ["constraint", "frictionloss", "limit", "contact", "spring", "damper", "gravity", "actuation"];
-    let found = [
-        (options.number("timestep", 0.002)? != STEP_S, "a step of 5 ms"),
-        (differs("integrator", "Euler") || flags.text("eulerdamp") != Some("disable"), "explicit Euler integration"),
-        (differs("cone", "pyramidal"), "pyramidal friction cones"),
-        (options.number("impratio", 1.0)? != 1.0, "an impratio of 1"),
-        (options.number("noslip_iterations", 0.0)? > 0.0, "no no-slip pass"),
-        (options.array("gravity")?.is_some_and(|gravity| gravity != [0.0, 0.0, -9.81]), "gravity of 9.81 m/s²"),
-        (options.number("density", 0.0)? > 0.0 || options.number("viscosity", 0.0)? > 0.0, "no air resistance"),
-        (switched.iter().any(|name| flags.text(name) == Some("disable")), "no force disabled"),
-    ];
-    let steps_as_ours = !found[0].0 && !found[1].0;
-    let ours: Vec<_> = found.into_iter().filter_map(|(differs, ours)| differs.then_some(ours)).collect();
-    let note = format!("unlike the file's options, the simulation uses {}", ours.join(", "));
-    Ok(Options { steps_as_ours, note: (!ours.is_empty()).then_some(note) })
 }

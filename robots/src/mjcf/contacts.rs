@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
 
-use super::bodies::Model;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
+use super::model::Model;
 use crate::tree::Form;
 use crate::{RobotError, Shape};
 

@@ -1,8 +1,8 @@
 //! Equality constraints and tendons, which tie a tree's joints together.
 
-use super::bodies::Model;
-use super::defaults::Defaults;
+use super::defaults::{Defaults, Styled};
 use super::element::Element;
+use super::model::Model;
 use crate::RobotError;
 
 /// Refuses a closed loop. This comes first, since the passive joints that it brings are only its symptoms.
@@ -13,7 +13,7 @@ pub fn refuse_loops<'a>(root: &'a Element, defaults: &Defaults<'a>) -> Result<()
     Err(equality.error(problem, "remove the loop's passive bodies and drive the joint that it moves"))
 }
 
-/// Turns joint equalities into mimic joints, and notes the other ties that are left out.
+/// Turns joint equalities into mimic joints or fixed ones, and notes the other ties that are left out.
 pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model) -> Result<(), RobotError> {
     for equality in active(root, defaults)? {
         if ties_to_world(equality) {
@@ -24,7 +24,11 @@ pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model) -
         let Some(&link) = model.link_of_joint.get(name) else { continue };
         match (equality.text("joint2"), &mut model.tree.links[link].joint) {
             (Some(leader), Some(joint)) => joint.mimics = Some(leader.to_owned()),
-            _ => model.note("joints that an equality holds still are driven like any other", name),
+            _ => {
+                let offset_rad = Styled::bare(equality).overlaid("polycoef", [0.0; 5])?[0];
+                model.held_still.push((link, model.references_rad[link] + offset_rad));
+                model.note("joints that an equality holds still are fixed", name);
+            }
         }
     }
     for tendon in root.items("tendon") {

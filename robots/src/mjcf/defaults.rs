@@ -89,6 +89,13 @@ impl<'a> Styled<'a> {
         Self { element, layers: vec![element] }
     }
 
+    /// Repeated sections as one, the later overriding the earlier.
+    pub fn merged(root: &'a Element, sections: impl Iterator<Item = &'a Element>) -> Self {
+        let mut layers: Vec<_> = sections.collect();
+        layers.reverse();
+        Self { element: root, layers }
+    }
+
     /// The layer that decides an attribute.
     pub fn source(&self, attribute: &str) -> &'a Element {
         self.layers.iter().find(|layer| layer.text(attribute).is_some()).unwrap_or(&self.element)

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use nalgebra::DMatrix;
 
-use super::bodies::Model;
+use super::model::Model;
 use crate::Inertial;
 
 /// One way to move: the link that leads it, its angular velocity, and the velocity of the root's origin.

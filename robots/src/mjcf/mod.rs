@@ -13,16 +13,18 @@ mod element;
 mod felt;
 mod geoms;
 mod mass;
+mod model;
+mod options;
 mod stance;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::{LinkTree, RobotError, xml};
-use bodies::Model;
 use compiler::Compiler;
 use defaults::Defaults;
 use element::Element;
+use model::Model;
 
 /// Parses the text of the file at `path`, beside which includes and meshes are looked for.
 pub fn read(path: &Path, text: &str) -> Result<LinkTree, RobotError> {
@@ -33,7 +35,7 @@ pub fn read(path: &Path, text: &str) -> Result<LinkTree, RobotError> {
     let mut model = Model::read(&root, &compiler, &defaults)?;
     couplings::read(&root, &defaults, &mut model)?;
     stance::read_keyframe(&root, &mut model)?;
-    let options = compiler::options(&root)?;
+    let options = options::read(&root)?;
     actuators::read(&root, &defaults, options.steps_as_ours, &mut model)?;
     contacts::read(&root, &defaults, &mut model)?;
     model.tree.imu_position_m = stance::imu_position_m(&root, &model);

@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::bodies::Model;
 use super::element::Element;
+use super::model::Model;
 use crate::{Pose, RobotError};
 
 /// Takes the stance from the keyframe called `home`, or else one whose name has `stand` in it, or else the first.
@@ -16,8 +16,10 @@ pub fn read_keyframe(root: &Element, model: &mut Model) -> Result<(), RobotError
     let Some(key) = root.items("keyframe").filter(|key| key.text("qpos").is_some()).min_by_key(rank) else {
         return Ok(());
     };
-    let Some(qpos) = key.numbers("qpos", model.robot_qpos.end, model.qpos_count)? else { return Ok(()) };
-    let mut qpos = &qpos[model.robot_qpos.clone()];
+    let Some(given) = key.numbers("qpos", 1, model.qpos_count)? else { return Ok(()) };
+    let mut whole = written_qpos(model);
+    whole.iter_mut().zip(given.iter().skip(model.qpos_before)).for_each(|(value, given)| *value = *given);
+    let mut qpos = &whole[..];
     if model.floats
         && let [x, y, z, qw, qx, qy, qz, ref angles @ ..] = *qpos
     {
@@ -30,6 +32,14 @@ pub fn read_keyframe(root: &Element, model: &mut Model) -> Result<(), RobotError
         joint.nominal_rad = Some(angle_rad);
     }
     Ok(())
+}
+
+/// The robot's `qpos` in the pose that the file is written in, which MuJoCo takes for what a keyframe leaves out.
+fn written_qpos(model: &Model) -> Vec<f64> {
+    let Pose { position_m, rotation } = model.tree.world_from_root.unwrap_or_default();
+    let root = position_m.to_array().into_iter().chain([rotation.w, rotation.x, rotation.y, rotation.z]);
+    let joints = model.tree.links.iter().zip(&model.references_rad).filter(|(link, _)| link.joint.is_some());
+    root.filter(|_| model.floats).chain(joints.map(|(_, &reference_rad)| reference_rad)).collect()
 }
 
 /// The first site that is fixed to the root and carries an inertial sensor or has `imu` in its name.

@@ -106,6 +106,9 @@ impl JointProfile {
         if self.range_rad.is_some_and(|[lower, upper]| !positive(upper - lower) && upper - lower != 0.0) {
             return Some(("range_rad", "give the lower limit and then the upper, in radians"));
         }
+        if self.spring_rest_rad.is_some_and(|rest| !(-LARGEST..LARGEST).contains(&rest)) {
+            return Some(("spring_rest_rad", "give a finite angle in radians"));
+        }
         let angle = |nominal: f64| nominal.abs() <= std::f64::consts::TAU;
         (!self.nominal_rad.is_none_or(angle)).then_some(("nominal_rad", "give the angle in radians, within ±2π"))
     }

@@ -86,6 +86,7 @@ pub struct JointProfile {
     pub armature_kgm2: Option<f64>,
     pub damping_nms: Option<f64>,
     pub stiffness_nm: Option<f64>,
+    pub spring_rest_rad: Option<f64>,
     pub friction_nm: Option<f64>,
     pub held: Option<bool>,
 }
@@ -199,6 +200,7 @@ impl JointProfile {
             armature_kgm2: Some(joint.armature_kgm2),
             damping_nms: Some(joint.damping_nms),
             stiffness_nm: Some(joint.stiffness_nm),
+            spring_rest_rad: Some(joint.spring_rest_rad),
             friction_nm: Some(joint.friction_nm),
             held: Some(joint.held),
         }

@@ -23,7 +23,7 @@
       </body>
       <body name="left_thigh" pos="0 0.1 -0.05" xyaxes="1 0.1 0 0.2 1 0.1">
         <joint name="left_hip_roll" axis="2 0 0" pos="0 -0.02 0.01" range="-25 25"/>
-        <joint name="left_hip_pitch" pos="0.01 0 -0.02" ref="15" stiffness="0.5"/>
+        <joint name="left_hip_pitch" pos="0.01 0 -0.02" ref="15" stiffness="0.5" springref="-20"/>
         <geom name="left_thigh" fromto="0 0 0 0.01 0.02 -0.35"/>
         <body name="left_shin" pos="0 0 -0.35" zaxis="0.1 0 1">
           <inertial pos="0 0.01 -0.15" mass="1.5" fullinertia="0.02 0.021 0.003 0.0001 -0.0005 0.0002"/>
@@ -47,6 +47,7 @@
     <pair geom1="floor" geom2="pelvis"/>
   </contact>
   <actuator>
+    <velocity joint="left_hip_roll" kv="0.4" gear="2"/>
     <position joint="left_hip_roll" class="robot"/>
     <position joint="left_hip_pitch" kp="80" dampratio="0.7"/>
     <general joint="left_knee" class="knee" biasprm="0 -90"/>

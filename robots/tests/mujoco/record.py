@@ -34,7 +34,7 @@ def joint(model: Any, data: Any, index: int) -> dict[str, Any]:
         if model.actuator_forcelimited[actuator]:
             limits.append(abs(gear) * model.actuator_forcerange[actuator, 1])
         if model.actuator_biastype[actuator]:
-            kp, kd = -(gear**2) * model.actuator_biasprm[actuator, 1:3]
+            kp, kd = np.array([kp or 0, kd or 0]) - gear**2 * model.actuator_biasprm[actuator, 1:3]
         elif model.actuator_ctrllimited[actuator]:
             limits.append(abs(gear) * model.actuator_gainprm[actuator, 0] * model.actuator_ctrlrange[actuator, 1])
     return {
@@ -46,6 +46,7 @@ def joint(model: Any, data: Any, index: int) -> dict[str, Any]:
             model.dof_damping[dof],
             model.dof_armature[dof],
             model.jnt_stiffness[index],
+            model.qpos_spring[model.jnt_qposadr[index]],
             model.dof_frictionloss[dof],
         ],
         "motor": [kp, kd, min(limits, default=None)],

@@ -44,6 +44,7 @@ fn redesigned(original: &Robot, seed: u64) -> Robot {
     for joint in &mut robot.joints {
         joint.axis = (joint.axis + draw(0.1)).normalize();
         joint.range_rad = [joint.range_rad[0] - 0.1 - draw(0.3).x.abs(), joint.range_rad[1] + 0.1 + draw(0.3).x.abs()];
+        joint.spring_rest_rad = joint.range_rad[0];
         let motor = &mut joint.actuator;
         motor.nominal_rad += draw(0.1).x;
         let passive =

@@ -65,7 +65,8 @@ fn assert_read_as_recorded(path: &Path) {
         assert_near(&(pose.rotation * joint.axis).to_array(), &theirs["axis"], theirs);
         assert_eq!(joint.range_rad.is_none(), theirs["range_rad"].is_null());
         assert_near(&joint.range_rad.unwrap_or_default(), &theirs["range_rad"], theirs);
-        let passive = [joint.damping_nms, joint.armature_kgm2, joint.stiffness_nm, joint.friction_nm];
+        let passive =
+            [joint.damping_nms, joint.armature_kgm2, joint.stiffness_nm, joint.spring_rest_rad, joint.friction_nm];
         assert_near(&passive.map(Option::unwrap), &theirs["passive"], theirs);
         for (index, ours) in [joint.kp_nm, joint.kd_nms, joint.torque_limit_nm].into_iter().enumerate() {
             assert_eq!(ours.is_none(), theirs["motor"][index].is_null(), "{theirs}");
@@ -119,6 +120,23 @@ fn gains_tuned_for_implicit_damping_get_armature() {
     assert!((armature_kgm2(r#"<option integrator="implicitfast"/>"#) - 0.021).abs() < 1e-4);
 }
 
+/// MuJoCo settles this joint at its `ref` plus the constant, which is in radians whatever the compiler's unit.
+#[test]
+fn a_joint_that_an_equality_holds_is_fixed_there() {
+    let neck = r#"<body pos="0 0 1"><joint name="neck" ref="30"/><geom size="0.1"/></body>"#;
+    let tree = small(neck, r#"<equality><joint joint1="neck" polycoef="0.4 1 0 0 0"/></equality>"#).unwrap();
+    assert!(tree.links[1].joint.is_none());
+    assert!(tree.links[1].parent_from_link.rotation.abs_diff_eq(DQuat::from_rotation_z(0.4), 1e-12));
+}
+
+#[test]
+fn a_short_keyframe_is_filled_up_from_the_written_pose() {
+    let leg = r#"<body><joint name="hip" ref="30"/><geom size="0.1"/></body>"#;
+    let tree = small(leg, r#"<keyframe><key qpos="0 0 1"/></keyframe>"#).unwrap();
+    assert_eq!(tree.world_from_root, Some(Pose::at(DVec3::Z)));
+    assert!((tree.links[1].joint.as_ref().unwrap().nominal_rad.unwrap() - 30f64.to_radians()).abs() < 1e-12);
+}
+
 #[test]
 fn compiler_bounds_and_scales_mass() {
     let light = r#"<body><inertial pos="0 0 0" mass="0.001" diaginertia="1 2 9"/></body>"#;
@@ -140,7 +158,7 @@ fn what_cannot_be_simulated_is_refused_by_name() {
         (leg, r#"<actuator><motor name="winch" tendon="rope"/></actuator>"#, "`winch`"),
         (leg, r#"<actuator><muscle name="calf" joint="hip"/></actuator>"#, "`calf`"),
         (leg, r#"<actuator><motor joint="hpi"/></actuator>"#, "`hpi`"),
-        (leg, r#"<keyframe><key name="home" qpos="0 0 1"/></keyframe>"#, "`home`"),
+        (leg, r#"<keyframe><key name="home" qpos="0 0 1 1 0 0 0 0 0"/></keyframe>"#, "`home`"),
         (r#"<replicate count="4"/>"#, "", "<replicate>"),
         (r#"<geom class="absent"/>"#, "", "`absent`"),
         (r#"<geom size="0,1"/>"#, "", "0,1"),

@@ -48,8 +48,10 @@ records! {
         damping_nms: f32,
         /// Reflected rotor inertia.
         armature_kgm2: f32,
-        /// A spring towards angle zero.
+        /// A spring.
         stiffness_nm: f32,
+        /// The angle at which it is slack.
+        spring_rest_rad: f32,
         /// Dry friction.
         friction_nm: f32,
         /// Proportional gain.

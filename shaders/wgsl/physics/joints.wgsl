@@ -40,7 +40,8 @@ fn motor_torque_nm(design: JointDesign, joint: JointState, target_rad: f32) -> f
 fn prepare_joint(index: u32, target_rad: f32) {
     let design = joint_design(index);
     let joint = joints[index];
-    let passive_nm = design.damping_nms * joint.velocity_radps + design.stiffness_nm * joint.angle_rad;
+    let spring_nm = design.stiffness_nm * (joint.angle_rad - design.spring_rest_rad);
+    let passive_nm = design.damping_nms * joint.velocity_radps + spring_nm;
     let rate = constraint_rate(CONSTRAINT_TIME_S);
     let braking = -2.0 * rate * joint.velocity_radps;
     let inertia_kgm2 = 1.0 / design.inverse_inertia;
