@@ -11,9 +11,9 @@ use crate::{Descriptions, Episode};
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A frozen value function.
-pub trait Critic {
+pub trait Critic: Sync {
     /// States of several robots, with nothing in them that depends on the design.
-    type Bank;
+    type Bank: Sync;
 
     /// Collects `states` states of each robot from running episodes, in random order.
     fn bank(&self, robots: &[&Robot], states: usize, seed: u64) -> Result<Self::Bank, BoxError>;

@@ -1,9 +1,9 @@
-//! A frozen model on a device: the critic and the evaluator that design searches take.
+//! A frozen model on a device, and its critic as design searches take it.
 
 use std::ops::Range;
 
-use bodyshop_design::{BoxError, Critic, Descriptions, Episode, Evaluator, Trial};
-use bodyshop_engine::{EnvStatistics, ObservationLayout, Outcome, Status, TaskSettings, structure_classes};
+use bodyshop_design::{BoxError, Critic, Descriptions};
+use bodyshop_engine::{ObservationLayout, Outcome, Status, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use crate::backend::{download, indices, upload};
 use crate::network::{Bodies, CriticNet, PolicyNet, Samples, Scaling, Senses, Weights};
 use crate::seeds::{self, Purpose};
-use crate::{Backend, Compute, Driver, LearnError, Model};
+use crate::{Compute, Driver, LearnError, Model};
 
 /// Steps that a bank's episodes run before any state is kept.
 const SETTLING_STEPS: usize = 25;
@@ -54,24 +54,6 @@ impl Agent {
         }
     }
 
-    /// The most environments in one batch. More would not be faster, and memory stays flat however long the list.
-    fn batch_envs(&self) -> usize {
-        match self.compute.backend() {
-            Backend::Cpu => 4096,
-            Backend::Wgpu => 131_072,
-        }
-    }
-
-    /// One episode of `steps` steps for each seed of each robot.
-    fn episodes(&self, robots: &[(&Robot, Vec<u64>)], steps: usize) -> Result<Vec<Episode>, LearnError> {
-        let task = TaskSettings { episode_steps: steps as u32, single_episode: true, ..TaskSettings::default() };
-        let mut driver = Driver::new(self, robots, &task)?;
-        for _ in 0..=steps {
-            driver.step()?;
-        }
-        Ok(driver.environments.take_statistics()?.iter().map(episode).collect())
-    }
-
     fn state_bank(&self, robots: &[&Robot], states: usize, seed: u64) -> Result<StateBank, LearnError> {
         let each = states.div_ceil(BANK_VISITS);
         let seeds = seeds::many(seed, Purpose::Bank, each);
@@ -97,49 +79,6 @@ impl Agent {
         });
         let observations = Tensor::cat(observations, 0).select(0, indices(rows, self.compute.device()));
         Ok(StateBank { observations, layout: driver.environments.layout(), states })
-    }
-}
-
-fn episode(sums: &EnvStatistics) -> Episode {
-    let steps = sums.steps.max(1) as f32;
-    Episode {
-        total_reward: sums.episode_returns,
-        steps: sums.steps,
-        fell: sums.falls > 0,
-        tracking_error_mps: sums.tracking_error_mps / steps,
-        standing_error_mps: sums.standing_error_mps / steps,
-        power_w: sums.power_w / steps,
-        saturation: sums.saturation / steps,
-    }
-}
-
-impl Evaluator for Agent {
-    fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError> {
-        let mut pieces: Vec<(usize, Vec<u64>)> = Vec::new();
-        for (index, trial) in trials.iter().enumerate() {
-            let seeds = seeds::many(trial.seed, Purpose::Episodes, trial.episodes);
-            pieces.extend(seeds.chunks(self.batch_envs()).map(|seeds| (index, seeds.to_vec())));
-        }
-        // Robots of a similar size share a batch, so that few rows carry padding, and those of one structure a group.
-        let classes = structure_classes(&trials.iter().map(|trial| trial.robot).collect::<Vec<_>>());
-        pieces.sort_by_key(|&(index, _)| (trials[index].steps, trials[index].robot.joints.len(), classes[index]));
-        let mut results = vec![Vec::new(); trials.len()];
-        let mut rest = pieces.as_slice();
-        while let Some((first, _)) = rest.first() {
-            let (steps, mut envs) = (trials[*first].steps, 0);
-            let fits = |(index, seeds): &&(usize, Vec<u64>)| {
-                envs += seeds.len();
-                trials[*index].steps == steps && envs <= self.batch_envs()
-            };
-            let (batch, later) = rest.split_at(rest.iter().take_while(fits).count());
-            let robots: Vec<_> = batch.iter().map(|(index, seeds)| (trials[*index].robot, seeds.clone())).collect();
-            let mut episodes = self.episodes(&robots, steps)?.into_iter();
-            for (index, seeds) in batch {
-                results[*index].extend(episodes.by_ref().take(seeds.len()));
-            }
-            rest = later;
-        }
-        Ok(results)
     }
 }
 

@@ -11,6 +11,7 @@ pub mod codesign;
 mod collective;
 mod driver;
 mod error;
+mod evaluation;
 mod model;
 pub mod network;
 mod search;

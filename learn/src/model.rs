@@ -80,6 +80,13 @@ impl Model {
             .map_err(|problem| LearnError::BadInput(format!("the built-in model cannot be read: {problem}")))
     }
 
+    /// Whether this is the shipped model, at its own size or widened.
+    pub(crate) fn is_shipped(&self) -> bool {
+        Self::shipped()
+            .and_then(|shipped| shipped.resized(self.card.shape.preset))
+            .is_ok_and(|shipped| shipped == *self)
+    }
+
     /// Reads a model file, or the model of a training run's folder.
     pub fn load(path: &Path) -> Result<Self, LearnError> {
         let file = if path.is_dir() { path.join(crate::train::MODEL_FILE) } else { path.to_owned() };

@@ -9,8 +9,9 @@ use crate::{Alone, Backend, Compute, LearnError, Model};
 impl Compute {
     /// The networks' device, with passes that fit a CPU's cache or fill a GPU.
     pub fn search_backend(&self) -> bodyshop_design::Backend {
-        let states_per_pass = if self.backend() == Backend::Cpu { 2048 } else { 65_536 };
-        bodyshop_design::Backend { device: self.device().clone(), states_per_pass }
+        let parallel = self.backend() == Backend::Cpu;
+        let states_per_pass = if parallel { 512 } else { 65_536 };
+        bodyshop_design::Backend { device: self.device().clone(), states_per_pass, parallel }
     }
 }
 

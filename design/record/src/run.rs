@@ -51,6 +51,17 @@ pub enum Status {
     Failed,
 }
 
+impl Status {
+    /// As `results.json` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Improved => "improved",
+            Self::Unchanged => "unchanged",
+            Self::Failed => "failed",
+        }
+    }
+}
+
 /// One entry of the list in `results.json`. Figures describe the exported file, and are `None` after a failure.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bodyshop_robots::Robot;
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 
 use crate::{Batch, BoxError, Critic, DesignSpace};
 
@@ -17,6 +18,14 @@ pub struct Backend {
     pub device: Device,
     /// Designs times states in one pass, which bounds memory.
     pub states_per_pass: usize,
+    /// Whether passes run side by side, as suits a CPU.
+    pub parallel: bool,
+}
+
+impl Backend {
+    fn map<S: Sync, T: Send>(&self, items: &[S], work: impl Fn(&S) -> T + Sync + Send) -> Vec<T> {
+        if self.parallel { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
+    }
 }
 
 /// A critic with a bank of states for each of several robots.
@@ -62,20 +71,28 @@ impl<'a, C: Critic> Objective<'a, C> {
     /// Prepares to score lists of designs whose entries belong to these robots.
     pub fn scorer(&self, robots: &[usize]) -> Scorer<'_, 'a, C> {
         let designs_per_pass = (self.backend.states_per_pass / STATES_PER_STEP).max(1);
-        let chunk = |robots: &[usize]| {
-            (
-                robots.to_vec(),
-                Batch::new(robots.iter().map(|&robot| self.spaces[robot]).collect(), &self.backend.device),
-            )
+        let firsts = Vec::from_iter((0..robots.len()).step_by(designs_per_pass));
+        let chunk = |&first: &usize| {
+            let robots = robots[first..robots.len().min(first + designs_per_pass)].to_vec();
+            let batch = Batch::new(robots.iter().map(|&robot| self.spaces[robot]).collect(), &self.backend.device);
+            Chunk { first, robots, batch }
         };
-        Scorer { objective: self, chunks: robots.chunks(designs_per_pass).map(chunk).collect() }
+        Scorer { objective: self, chunks: self.backend.map(&firsts, chunk) }
     }
 }
 
 /// Scores one list of robots many times, in chunks that fit memory.
 pub struct Scorer<'o, 'a, C: Critic> {
     objective: &'o Objective<'a, C>,
-    chunks: Vec<(Vec<usize>, Batch<'a>)>,
+    chunks: Vec<Chunk<'a>>,
+}
+
+/// The designs of one pass.
+struct Chunk<'a> {
+    /// The place of the first in the scorer's list.
+    first: usize,
+    robots: Vec<usize>,
+    batch: Batch<'a>,
 }
 
 /// The critic's value of a design, and its gradient within the design's space.
@@ -91,25 +108,23 @@ impl<C: Critic> Scorer<'_, '_, C> {
     /// The mean value of each design over some states.
     pub fn values(&self, designs: &[impl AsRef<[f32]>], states: Range<usize>) -> Result<Vec<f32>, BoxError> {
         let Objective { critic, bank, backend, .. } = self.objective;
-        let mut values = Vec::with_capacity(designs.len());
-        for (robots, batch) in &self.chunks {
-            let descriptions = batch.describe(&batch.amounts(&designs[values.len()..][..robots.len()]));
+        self.by_chunk(designs, |Chunk { robots, batch, .. }, designs| {
+            let descriptions = batch.describe(&batch.amounts(designs));
             let stride = (backend.states_per_pass / robots.len()).max(1).next_multiple_of(STATES_PER_STEP);
-            let pass = |first: usize| {
+            let pass = |&first: &usize| {
                 critic.values(bank, robots, first..(first + stride).min(states.end), &descriptions).sum_dim(1)
             };
-            let total = states.clone().step_by(stride).map(pass).reduce(Tensor::add).ok_or("no states to score on")?;
-            values.extend((total / states.len() as f32).try_into_vec_as::<f32>()?);
-        }
-        Ok(values)
+            let sums = backend.map(&Vec::from_iter(states.clone().step_by(stride)), pass);
+            let total = sums.into_iter().reduce(Tensor::add).ok_or("no states to score on")?;
+            Ok((total / states.len() as f32).try_into_vec_as::<f32>()?)
+        })
     }
 
     /// The value and gradient of each design on the states of one step.
     pub fn slopes(&self, designs: &[impl AsRef<[f32]>], step: usize) -> Result<Vec<Slope>, BoxError> {
         let objective = self.objective;
-        let mut slopes = Vec::with_capacity(designs.len());
-        for (robots, batch) in &self.chunks {
-            let amounts = batch.amounts(&designs[slopes.len()..][..robots.len()]).autodiff().require_grad();
+        self.by_chunk(designs, |Chunk { robots, batch, .. }, designs| {
+            let amounts = batch.amounts(designs).autodiff().require_grad();
             let values =
                 objective.critic.values(&objective.bank, robots, objective.minibatch(step), &batch.describe(&amounts));
             // Designs do not interact, so one backward pass from all their means gives each its own gradient.
@@ -117,9 +132,20 @@ impl<C: Critic> Scorer<'_, '_, C> {
             let gradient = amounts.grad(&means.backward()).ok_or("the critic does not depend on the design")?;
             let gradients = batch.design_gradients(&gradient.try_into_vec_as::<f32>()?);
             let values = means.try_into_vec_as::<f32>()?;
-            slopes.extend(values.into_iter().zip(gradients).map(|(value, gradient)| Slope { value, gradient }));
-        }
-        Ok(slopes)
+            Ok(values.into_iter().zip(gradients).map(|(value, gradient)| Slope { value, gradient }).collect())
+        })
+    }
+
+    /// One result for each design, worked out a chunk at a time.
+    fn by_chunk<T: Send>(
+        &self,
+        designs: &[impl AsRef<[f32]>],
+        work: impl Fn(&Chunk<'_>, &[&[f32]]) -> Result<Vec<T>, BoxError> + Sync,
+    ) -> Result<Vec<T>, BoxError> {
+        let designs: Vec<&[f32]> = designs.iter().map(AsRef::as_ref).collect();
+        let own = |chunk: &Chunk<'_>| work(chunk, &designs[chunk.first..][..chunk.robots.len()]);
+        let parts: Result<Vec<Vec<T>>, _> = self.objective.backend.map(&self.chunks, own).into_iter().collect();
+        Ok(parts?.into_iter().flatten().collect())
     }
 
     /// The gradient of each design over the first 512 states, which is steady enough to rank coordinates by.

@@ -1,7 +1,7 @@
 //! Critics and evaluators with known answers.
 
-use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use bodyshop_design::{Backend, BoxError, Critic, Descriptions, Episode, Evaluator, Trial};
 use bodyshop_robots::Robot;
@@ -14,7 +14,7 @@ use crate::fixtures::rng;
 const ACTION_SCALE_FEATURE: usize = 2;
 
 pub fn backend(states_per_pass: usize) -> Backend {
-    Backend { device: Device::flex(), states_per_pass }
+    Backend { device: Device::flex(), states_per_pass, parallel: true }
 }
 
 /// A critic whose value reads every feature of every real joint and foot, through fixed random weights.
@@ -56,12 +56,12 @@ pub struct Analytic {
     /// The half-width of the noise that pairing does not cancel.
     pub noise: f32,
     /// The seed of every trial of every call.
-    pub calls: RefCell<Vec<Vec<u64>>>,
+    pub calls: Mutex<Vec<Vec<u64>>>,
 }
 
 impl Analytic {
     pub fn new(liked_action_scale: f32, true_return: fn(&Robot) -> f64) -> Self {
-        Self { liked_action_scale, true_return, noise: 1.0, calls: RefCell::default() }
+        Self { liked_action_scale, true_return, noise: 1.0, calls: Mutex::default() }
     }
 }
 
@@ -80,7 +80,7 @@ impl Critic for Analytic {
 
 impl Evaluator for Analytic {
     fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError> {
-        self.calls.borrow_mut().push(trials.iter().map(|trial| trial.seed).collect());
+        self.calls.lock().unwrap().push(trials.iter().map(|trial| trial.seed).collect());
         let of_trial = |trial: &Trial<'_>| {
             let robot = trial.robot;
             let fingerprint =

@@ -26,7 +26,7 @@ fn a_true_critic_earns_the_gain_and_verifying_seeds_choose_nothing() {
         assert_eq!(redesign.path.last().unwrap().robot, redesign.robot);
         assert!(redesign.groups.iter().any(|group| group.parameter == "action_scale" && group.gradient > 0.0));
     }
-    let calls = model.calls.borrow();
+    let calls = model.calls.lock().unwrap();
     assert!(calls[1..calls.len() - 1].iter().flatten().all(|&seed| seed != SEED));
     assert!([&calls[0], &calls[calls.len() - 1]].into_iter().flatten().all(|&seed| seed == SEED));
 }

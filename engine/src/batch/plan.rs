@@ -98,6 +98,12 @@ impl Plan {
         ObservationLayout { max_joints: self.rows.max_joints as usize, max_feet: self.rows.max_feet as usize }
     }
 
+    /// Whether some robot has fewer joints or feet than a row has room for.
+    pub fn is_padded(&self) -> bool {
+        let ObservationLayout { max_joints, max_feet } = self.layout();
+        self.groups.iter().any(|group| group.structure.joints() < max_joints || group.structure.twins.len() < max_feet)
+    }
+
     /// The name and the words per environment of each buffer that a step binds.
     pub fn row_widths(&self) -> Vec<(&'static str, usize)> {
         let layout = self.layout();

@@ -159,8 +159,11 @@ impl Environments {
         outcomes: wgpu::BufferBinding,
     ) -> Result<(), EngineError> {
         let mut encoder = self.batch.encoder();
-        let bytes = 4 * self.envs() * self.layout().width();
-        encoder.clear_buffer(observations.buffer, observations.offset, Some(bytes as u64));
+        // The kernel writes every value but the padding and the rows of idle environments.
+        if self.batch.plan.is_padded() || self.settings.single_episode {
+            let bytes = 4 * self.envs() * self.layout().width();
+            encoder.clear_buffer(observations.buffer, observations.offset, Some(bytes as u64));
+        }
         self.batch.dispatch(&mut encoder, &[actions, observations, outcomes], 1)?;
         self.batch.submit(encoder)
     }

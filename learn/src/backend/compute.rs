@@ -53,7 +53,9 @@ impl Compute {
             }
         };
         // A software adapter only imitates tensor cores, and slowly.
-        let precision = if gpu.is_software() { Precision::Exact } else { Precision::fastest(&gpu) };
+        let offered = if gpu.is_software() { Precision::Exact } else { Precision::fastest(&gpu) };
+        let precision =
+            if offered != Precision::Exact && offered.works_on(&device) { offered } else { Precision::Exact };
         Ok(Self { gpu, device, backend, precision })
     }
 

@@ -1,7 +1,13 @@
 //! How exactly dense products are computed.
 
 use bodyshop_engine::Gpu;
+use burn::tensor::Device;
 use wgpu::{CooperativeScalarType, Features};
+
+use super::{download, kernels, upload};
+
+/// The sides of the trial's matrices: large enough for tensor cores, and no whole number of tiles.
+const TRIAL_SIDES: [usize; 3] = [150, 140, 130];
 
 /// The arithmetic of a dense product. Weights, sums and results are always f32.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -34,5 +40,26 @@ impl Precision {
         });
         let side = offers.map(|offer| offer.m_size).max().filter(|_| usable);
         side.map_or(Self::Exact, |side| Self::TensorCores { side, lanes })
+    }
+
+    /// Whether a product and both of its gradients come out right on a device.
+    ///
+    /// Cooperative matrices are experimental in wgpu, so a driver must show this before it is trusted with training.
+    /// The operands are small whole numbers, which no precision rounds.
+    pub fn works_on(self, device: &Device) -> bool {
+        let [rows, inputs, outputs] = TRIAL_SIDES;
+        let results = |device: &Device| {
+            let [input, kernel, gradient] = [[rows, inputs], [inputs, outputs], [rows, outputs]].map(|shape| {
+                upload((0..shape[0] * shape[1]).map(|at| (at * at % 19) as f32 - 9.0).collect(), shape, device)
+            });
+            let kernels = kernels(&input);
+            [
+                kernels.project(&input, &kernel, 1, self),
+                kernels.project_input_gradient(&gradient, &kernel, 1, self),
+                kernels.project_kernel_gradient(&input, &gradient, 1, self),
+            ]
+            .map(|result| download(result).ok())
+        };
+        results(device) == results(&Device::flex())
     }
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use bodyshop_engine::ObservationLayout;
 use burn::tensor::{Device, Int, IntDType, Tensor, s};
+use cubecl::prelude::*;
 
 use super::Bodies;
 use crate::backend::ops::{Columns, Routing};
-use crate::backend::{indices, upload};
+use crate::backend::{indices, item_kernel, upload};
 
 /// Noisy gyro, command, gait clock and noisy gravity.
 pub const POLICY_GENERAL: Range<usize> = 0..ObservationLayout::GYRO;
@@ -92,6 +93,15 @@ impl Samples {
     }
 }
 
+#[cube]
+fn scale_row(row: usize, observations: &[f32], scales: &[f32], shift: &[f32], features: &mut [f32], width: usize) {
+    for column in 0..width {
+        let at = row * width + column;
+        features[at] = (scales[at] * observations[at] + shift[column]).clamp(-LARGEST_FEATURE, LARGEST_FEATURE);
+    }
+}
+item_kernel!(fn scale_rows = scale_row([observations, scales, shift] -> [features], width: usize));
+
 /// Translates between the engine and the networks for one set of designs.
 ///
 /// Makers point their joint axes either way. Turning each to a canonical direction lets one policy read them alike.
@@ -134,8 +144,10 @@ impl Senses {
 
     /// The features of observations, given each one's design.
     pub fn features(&self, observations: Tensor<2>, design: Tensor<1, Int>) -> Tensor<2> {
-        (self.scales.clone().select(0, design) * observations + self.shift.clone())
-            .clamp(-LARGEST_FEATURE, LARGEST_FEATURE)
+        let shape @ [rows, width] = observations.dims();
+        let inputs = [&observations, &self.scales.clone().select(0, design), &self.shift];
+        let [features] = scale_rows(rows, inputs, [shape], width);
+        features
     }
 
     /// The samples of observations whose design slots index these designs.

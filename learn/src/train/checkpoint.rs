@@ -21,7 +21,7 @@ struct Identity {
     settings: Value,
     /// Each robot's name and a checksum of its parameters, in order.
     robots: Vec<(String, u32)>,
-    /// The digest of the model that the run started from.
+    /// The digest of the model that the run started from, or `shipped`: a later bodyshop may ship another.
     from: Option<String>,
 }
 
@@ -31,7 +31,8 @@ impl Identity {
         settings["steps"] = Value::Null;
         let checksum = |robot| crc32c::crc32c(&serde_json::to_vec(robot).expect("a robot is plain data"));
         let robots = job.robots.iter().map(|robot| (robot.name.to_string(), checksum(robot))).collect();
-        Self { settings, robots, from: job.from.map(Model::digest) }
+        let name = |model: &Model| if model.is_shipped() { "shipped".to_owned() } else { model.digest() };
+        Self { settings, robots, from: job.from.map(name) }
     }
 
     /// One line for each way in which `now` differs.

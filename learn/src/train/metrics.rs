@@ -107,8 +107,8 @@ pub struct Metrics {
     pub value_loss: f32,
     /// The mean divergence from the rollout's policy during the update.
     pub kl: f32,
-    /// The geometric mean of the actions' standard deviations.
-    pub action_deviation: f32,
+    /// The geometric mean of the actions' standard deviations, unless the policy is frozen.
+    pub action_deviation: Option<f32>,
     /// The policy's learning rate.
     pub policy_rate: f64,
     /// Environments that were reset because their state was no longer finite.

@@ -2,6 +2,7 @@
 
 #[cfg(all(test, feature = "mpi"))]
 mod two_ranks;
+mod update;
 
 use std::time::Instant;
 
@@ -9,16 +10,15 @@ use bodyshop_engine::{Environments, Group, KernelForm};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::Rng;
-use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
+use self::update::Update;
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
-use super::ppo::{self, Gradient, Lesson};
 use super::rollout::{Actor, Rollout};
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
-use crate::backend::{download, upload};
+use crate::backend::download;
 use crate::model::{ModelCard, TrainingRecord};
 use crate::network::{CriticNet, Layout, PolicyNet, Weights};
 use crate::seeds::{self, Purpose};
@@ -147,7 +147,7 @@ impl<'a> Trainer<'a> {
             .charge_falls(|env| self.job.settings.ppo.fall_penalty as f32 * self.progress.levels[env / self.envs_each]);
         let rollout_seconds = started.elapsed().as_secs_f64();
         let (first_slots, samples) = (rollout.slots[..rollout.envs].to_vec(), rollout.outcomes.len());
-        let (mut losses, all_reduce_seconds) = self.update(rollout, &mut rng)?;
+        let Update { mut losses, exchange_seconds } = self.update(rollout, &mut rng)?;
         let Job { collective, settings, robots, .. } = self.job;
         collective.average(&mut losses);
         let [policy_loss, kl, entropy, value_loss] = losses;
@@ -164,6 +164,7 @@ impl<'a> Trainer<'a> {
         let (steps, policy_rate) = ((samples * collective.size()) as u64, self.progress.policy_rate);
         self.progress.advance(settings, steps, kl, &sums);
         let (levels, all) = (&self.progress.levels, RobotSums::total(sums.iter().copied()));
+        let mean_joints = self.joints.iter().sum::<usize>() as f32 / self.joints.len() as f32;
         let iteration_seconds = started.elapsed().as_secs_f64();
         Ok(Metrics {
             iteration: self.progress.iteration,
@@ -171,12 +172,12 @@ impl<'a> Trainer<'a> {
             steps_per_second: steps as f64 / iteration_seconds,
             iteration_seconds,
             rollout_seconds,
-            all_reduce_seconds,
+            all_reduce_seconds: exchange_seconds,
             scores: all.scores(levels.iter().sum::<f32>() / levels.len() as f32),
             policy_loss,
             value_loss,
             kl,
-            action_deviation: (entropy * self.joints.len() as f32 / self.joints.iter().sum::<usize>() as f32).exp(),
+            action_deviation: (settings.ppo.policy_epochs > 0).then(|| (entropy / mean_joints).exp()),
             policy_rate,
             poisoned: all.poisoned * collective.size() as f32,
             reward_terms: all.terms.named().map(|(name, sum)| (name.to_string(), sum / all.steps.max(1.0))).collect(),
@@ -217,68 +218,5 @@ impl<'a> Trainer<'a> {
 
     fn weights(&self, network: Network) -> Weights {
         self.layout(network).weights(&self.optimisers[network as usize].parameters).at(self.job.compute.precision())
-    }
-
-    /// The minibatches of a rollout. They are cut once, and serve every pass of both networks.
-    fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<Lesson>>, LearnError> {
-        let (Job { compute, collective, .. }, settings) = (self.job, &self.job.settings.ppo);
-        let pool = &self.pool.bodies;
-        let cut = |envs: Vec<usize>| {
-            compute.map(&compute.shards(envs.len(), rollout.steps), |range| rollout.shard(&envs[range.clone()], pool))
-        };
-        let batches = ppo::minibatches(&self.joints, self.envs_each, settings.minibatches, rng);
-        let batches: Vec<_> = batches.into_iter().map(cut).collect();
-        let shards: Vec<_> = batches.iter().flatten().collect();
-        let values = ppo::values(compute, &shards, &self.nets.1, &self.weights(Network::Critic))?;
-        let targets = ppo::targets(rollout, &values, &self.progress.levels, settings, collective);
-        let lessons = |shards: Vec<_>| shards.into_iter().map(|shard| Lesson::new(shard, &targets)).collect();
-        Ok(batches.into_iter().map(lessons).collect())
-    }
-
-    fn gradient(&self, network: Network, minibatch: &[Lesson]) -> Gradient {
-        let (weights, (policy, critic), settings) = (self.weights(network), &self.nets, &self.job.settings.ppo);
-        let parts = self.job.compute.map(minibatch, |lesson| match network {
-            Network::Policy => lesson.policy_gradient(policy, &weights, settings),
-            Network::Critic => lesson.critic_gradient(critic, &weights),
-        });
-        parts.into_iter().reduce(std::ops::Add::add).expect("a minibatch has at least one environment")
-    }
-
-    /// Learns from a rollout. Gives the mean losses, and the time spent exchanging gradients.
-    fn update(&mut self, rollout: Rollout, rng: &mut Pcg64Mcg) -> Result<([f32; 4], f64), LearnError> {
-        let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
-        let (mut minibatches, samples) = (self.minibatches(&rollout, rng)?, rollout.outcomes.len() as f32);
-        drop(rollout);
-        let rates = |network: Network, rate: f64| {
-            let paces = self.layout(network).paces(&download(self.optimisers[network as usize].parameters.clone())?);
-            Ok::<_, LearnError>(upload(paces, [self.layout(network).count()], compute.device()) * rate)
-        };
-        let (mut losses, mut exchange_seconds) = (Vec::new(), 0.0);
-        for (network, epochs, rates) in [
-            (Network::Policy, ppo.policy_epochs, rates(Network::Policy, self.progress.policy_rate)?),
-            (Network::Critic, ppo.critic_epochs, rates(Network::Critic, self.progress.scheduled(ppo.critic_rate))?),
-        ] {
-            let mut update = self.progress.iteration * epochs * ppo.minibatches as u64;
-            let mut sums = Tensor::<2>::zeros([1, 3], compute.device());
-            for _ in 0..epochs {
-                minibatches.shuffle(rng);
-                for minibatch in &minibatches {
-                    let Gradient { flat, losses } = self.gradient(network, minibatch);
-                    let mut mean = flat * (ppo.minibatches as f32 / samples);
-                    if collective.size() > 1 {
-                        let (shape, mut values) = (mean.dims(), download(mean)?);
-                        let started = Instant::now();
-                        collective.average(&mut values);
-                        mean = upload(values, shape, compute.device());
-                        exchange_seconds += started.elapsed().as_secs_f64();
-                    }
-                    (sums, update) = (sums + losses, update + 1);
-                    self.optimisers[network as usize].step(mean, &rates, ppo.gradient_norm as f32, update);
-                }
-            }
-            losses.push(sums / (epochs.max(1) as f32 * samples));
-        }
-        let losses = download(Tensor::cat(losses, 1))?;
-        Ok(([losses[0], losses[1], losses[2], losses[3..].iter().sum::<f32>() / 3.0], exchange_seconds))
     }
 }

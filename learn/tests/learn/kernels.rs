@@ -1,8 +1,8 @@
 //! Every fused kernel, on both backends, against plain burn operations on the CPU.
 
-use bodyshop_learn::Backend;
 use bodyshop_learn::network::{channel_shares, gait};
 use bodyshop_learn::ops::{self, Columns, NORM_EPSILON, Precision, Routing, indices};
+use bodyshop_learn::{Backend, Compute};
 use burn::tensor::activation::{elu, softmax};
 use burn::tensor::{Device, Tensor};
 
@@ -83,6 +83,7 @@ fn tensor_cores_are_as_close_as_f16_allows() {
         return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
     let precision = Precision::fastest(wgpu.gpu());
+    assert!(precision.works_on(wgpu.device()));
     for (rows, heads, inputs, outputs) in [(301, 1, 283, 256), (130, 3, 256, 128)] {
         let shapes = [[rows, heads * inputs], [heads * inputs, outputs]];
         let found = run(shapes, &|[input, kernel], _| ops::project(input, kernel, heads, precision), wgpu.device());
@@ -91,6 +92,14 @@ fn tensor_cores_are_as_close_as_f16_allows() {
             assert_close(found, expected, 1e-3, &format!("{shapes:?} at {precision:?}"));
         }
     }
+}
+
+#[test]
+fn tensor_cores_that_a_driver_rejects_fail_their_trial_and_leave_the_device_usable() {
+    let compute = Compute::with_backend(bodyshop_engine::Gpu::open(None).unwrap(), Backend::Wgpu).unwrap();
+    assert!(!Precision::TensorCores { side: 3, lanes: 32 }.works_on(compute.device()));
+    assert!(Precision::Exact.works_on(compute.device()));
+    compute.gpu().wait().unwrap();
 }
 
 #[test]

@@ -108,3 +108,16 @@ fn an_unknown_or_impossible_setting_is_named() {
     let error = defaults.overlaid("[ppo]\ndiscount = nan".parse().unwrap()).unwrap().check().unwrap_err();
     assert!(error.to_string().contains("ppo.discount"), "{error}");
 }
+
+/// A digest would strand the run once another model ships.
+#[test]
+fn a_checkpoint_knows_the_shipped_model_by_name_and_any_other_by_its_weights() {
+    let (robots, settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
+    let (folder, mut model) = (tempfile::tempdir().unwrap(), bodyshop_learn::Model::shipped().unwrap());
+    train(Job { from: Some(&model), ..job(Backend::Cpu, &robots, &settings) }, folder.path()).unwrap();
+    let checkpoint = std::fs::read(folder.path().join("checkpoint.safetensors")).unwrap();
+    assert!(String::from_utf8_lossy(&checkpoint).contains(r#"\"from\":\"shipped\""#));
+    model.policy[0] += 1.0;
+    let refused = train(Job { from: Some(&model), ..job(Backend::Cpu, &robots, &settings) }, folder.path());
+    assert!(refused.unwrap_err().to_string().contains("--from"));
+}

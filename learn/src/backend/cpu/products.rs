@@ -6,8 +6,8 @@ use crate::backend::{Matrix, Order, Routing};
 /// Values from a matrix's first entry on, with the steps between its rows and between its columns.
 type Strided<T> = (T, [usize; 2]);
 
-/// `out += left · right`, where `left` is `[rows, inner]` and `right` is `[inner, columns]`.
-fn add_product(
+/// `out = left · right`, where `left` is `[rows, inner]` and `right` is `[inner, columns]`.
+fn write_product(
     [rows, inner, columns]: [usize; 3],
     out: Strided<&mut [f32]>,
     left: Strided<&[f32]>,
@@ -25,7 +25,7 @@ fn add_product(
     unsafe {
         gemm::gemm(
             rows, columns, inner,
-            out.0.as_mut_ptr(), out_steps[1], out_steps[0], true,
+            out.0.as_mut_ptr(), out_steps[1], out_steps[0], false,
             left.0.as_ptr(), left_steps[1], left_steps[0],
             right.0.as_ptr(), right_steps[1], right_steps[0],
             1.0, 1.0, false, false, false, gemm::Parallelism::None,
@@ -38,7 +38,7 @@ pub fn project(input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
     let (input, kernel) = (Dense::of(input), Dense::of(kernel));
     let mut out = vec![0.0; rows * heads * outputs];
     for head in 0..heads {
-        add_product(
+        write_product(
             [rows, inputs, outputs],
             (&mut out[head * outputs..], [heads * outputs, 1]),
             (&input.floats()[head * inputs..], [heads * inputs, 1]),
@@ -53,7 +53,7 @@ pub fn project_input_gradient(gradient: &Matrix, kernel: &Matrix, heads: usize) 
     let (gradient, kernel) = (Dense::of(gradient), Dense::of(kernel));
     let mut out = vec![0.0; rows * heads * inputs];
     for head in 0..heads {
-        add_product(
+        write_product(
             [rows, outputs, inputs],
             (&mut out[head * inputs..], [heads * inputs, 1]),
             (&gradient.floats()[head * outputs..], [heads * outputs, 1]),
@@ -68,7 +68,7 @@ pub fn project_kernel_gradient(input: &Matrix, gradient: &Matrix, heads: usize) 
     let (input, gradient) = (Dense::of(input), Dense::of(gradient));
     let mut out = vec![0.0; heads * inputs * outputs];
     for head in 0..heads {
-        add_product(
+        write_product(
             [inputs, rows, outputs],
             (&mut out[head * inputs * outputs..], [outputs, 1]),
             (&input.floats()[head * inputs..], [1, heads * inputs]),
@@ -86,7 +86,7 @@ pub fn mix(amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let mut out = vec![0.0; rows * channels];
     for run in runs(routing) {
         let row = run.samples.start * each;
-        add_product(
+        write_product(
             [run.samples.len() * each, run.tokens, channels],
             (&mut out[row * channels..], [channels, 1]),
             (&amounts.floats()[row * row_step..], [row_step, token_step]),
@@ -104,7 +104,7 @@ pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let mut out = vec![0.0; rows * routing.most];
     for run in runs(routing) {
         let row = run.samples.start * each;
-        add_product(
+        write_product(
             [run.samples.len() * each, channels, run.tokens],
             (&mut out[row * row_step..], [row_step, token_step]),
             (&mixed.floats()[row * channels..], [channels, 1]),
@@ -114,6 +114,7 @@ pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     matrix(out, order.shape(routing.most, rows))
 }
 
+/// Samples are sorted by design, so each design is one run.
 pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2], routing: &Routing) -> Matrix {
     let ([samples, width], [tokens, channels]) = (mixed.dims(), shape);
     let each = width / channels;
@@ -122,7 +123,7 @@ pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2
     let mut out = vec![0.0; tokens * channels];
     for run in runs(routing) {
         let row = run.samples.start * each;
-        add_product(
+        write_product(
             [run.tokens, run.samples.len() * each, channels],
             (&mut out[run.first_token * channels..], [channels, 1]),
             (&amounts.floats()[row * row_step..], [token_step, row_step]),

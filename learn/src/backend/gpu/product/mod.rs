@@ -16,6 +16,8 @@ const LEAST_ROUNDED_SIDE: usize = 128;
 const BUSY_WORKGROUPS: usize = 512;
 const MOST_PARTS: usize = 256;
 const LEAST_PART_DEPTH: usize = 128;
+/// The side of the square that a workgroup computes; narrow products in f32 take half of it.
+const TILE: usize = 128;
 
 /// One side of a product: a matrix, read as lines that are summed along their depth.
 struct Operand<'a> {
@@ -29,15 +31,15 @@ struct Operand<'a> {
 /// One compiled form of the product.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 struct Product {
-    tile: [usize; 2],
+    tile: usize,
     along_depth: [bool; 2],
     precision: Precision,
 }
 
 impl Product {
     fn new(shape: [usize; 2], along_depth: [bool; 2], precision: Precision) -> Self {
-        let tile = if precision == Precision::Exact && shape.iter().any(|&side| side <= 64) { 64 } else { 128 };
-        Self { tile: [tile; 2], along_depth, precision }
+        let is_narrow = precision == Precision::Exact && shape.iter().any(|&side| side <= TILE / 2);
+        Self { tile: if is_narrow { TILE / 2 } else { TILE }, along_depth, precision }
     }
 
     fn threads(&self) -> u32 {
@@ -61,9 +63,9 @@ impl Product {
                 include_str!("tensor_cores.wgsl"),
             ),
         };
-        let (Self { tile: [rows, columns], along_depth: [left, right], .. }, threads) = (self, self.threads());
+        let (Self { tile, along_depth: [left, right], .. }, threads) = (self, self.threads());
         format!(
-            "{head} const TILE_ROWS = {rows}u; const TILE_COLUMNS = {columns}u; const THREADS = {threads}u;
+            "{head} const TILE = {tile}u; const THREADS = {threads}u;
             const LEFT_ALONG_DEPTH = {left}; const RIGHT_ALONG_DEPTH = {right};\n{}{body}",
             include_str!("operands.wgsl")
         )
@@ -115,7 +117,7 @@ fn multiply([left, right]: [Operand; 2], sizes: Sizes, precision: Precision, out
     let tensors = [left.matrix, right.matrix, &out].map(packed);
     let buffers = tensors.iter().map(|tensor| tensor.handle.clone().binding()).collect();
     let info = MetadataBindingInfo::custom(bytemuck::pod_collect_to_vec(&words));
-    let [across, down, deep] = [columns.div_ceil(product.tile[1]), rows.div_ceil(product.tile[0]), parts * heads];
+    let [across, down, deep] = [columns.div_ceil(product.tile), rows.div_ceil(product.tile), parts * heads];
     let count = CubeCount::Static(across as u32, down as u32, deep as u32);
     tensors[0].client.launch(Box::new(product), count, KernelArguments::new().with_buffers(buffers).with_info(info));
     out
@@ -142,7 +144,7 @@ pub fn project(input: &Matrix, kernel: &Matrix, heads: usize, transposed: bool, 
 /// One long sum over the samples would occupy a few workgroups, so it is cut into parts that are added afterwards.
 pub fn kernel_gradient(input: &Matrix, gradient: &Matrix, heads: usize, precision: Precision) -> Matrix {
     let (depth, shape @ [inputs, outputs]) = (input.dims()[0], [input, gradient].map(|it| it.dims()[1] / heads));
-    let tiles = heads * inputs.div_ceil(128) * outputs.div_ceil(128);
+    let tiles = heads * inputs.div_ceil(TILE) * outputs.div_ceil(TILE);
     let parts = (BUSY_WORKGROUPS / tiles).min(depth / LEAST_PART_DEPTH).clamp(1, MOST_PARTS);
     let operands = [
         Operand { matrix: input, along_depth: false, head_step: inputs },

@@ -2,15 +2,15 @@
 
 const SUBGROUPS = THREADS / LANES;
 const SUBGROUPS_ACROSS = 2u;
-const DOWN = TILE_ROWS / (SUBGROUPS / SUBGROUPS_ACROSS) / SIDE;
-const ACROSS = TILE_COLUMNS / SUBGROUPS_ACROSS / SIDE;
+const DOWN = TILE / (SUBGROUPS / SUBGROUPS_ACROSS) / SIDE;
+const ACROSS = TILE / SUBGROUPS_ACROSS / SIDE;
 const PADDING = 8u;
-const LEFT_LINE = select(TILE_ROWS, STEP, LEFT_ALONG_DEPTH) + PADDING;
-const RIGHT_LINE = select(TILE_COLUMNS, STEP, RIGHT_ALONG_DEPTH) + PADDING;
+const LEFT_LINE = select(TILE, STEP, LEFT_ALONG_DEPTH) + PADDING;
+const RIGHT_LINE = select(TILE, STEP, RIGHT_ALONG_DEPTH) + PADDING;
 const LARGEST_HALF = 65504.0;
 
-var<workgroup> left_step: array<f16, LEFT_LINE * select(STEP, TILE_ROWS, LEFT_ALONG_DEPTH)>;
-var<workgroup> right_step: array<f16, RIGHT_LINE * select(STEP, TILE_COLUMNS, RIGHT_ALONG_DEPTH)>;
+var<workgroup> left_step: array<f16, LEFT_LINE * select(STEP, TILE, LEFT_ALONG_DEPTH)>;
+var<workgroup> right_step: array<f16, RIGHT_LINE * select(STEP, TILE, RIGHT_ALONG_DEPTH)>;
 var<workgroup> finished: array<f32, SUBGROUPS * SIDE * SIDE>;
 
 fn staged(at: vec2u, line: u32, along_depth: bool) -> u32 {
@@ -35,12 +35,12 @@ fn main(
     read_ahead(tile, tile.first, thread);
     for (var depth = tile.first; depth < tile.end; depth += STEP) {
         workgroupBarrier();
-        for (var share = 0u; share < LEFT_EACH; share++) {
-            let at = place(thread, share, TILE_ROWS, LEFT_ALONG_DEPTH);
+        for (var share = 0u; share < SHARES; share++) {
+            let at = place(thread, share, LEFT_ALONG_DEPTH);
             left_step[staged(at, LEFT_LINE, LEFT_ALONG_DEPTH)] = half(left_ahead[share]);
         }
-        for (var share = 0u; share < RIGHT_EACH; share++) {
-            let at = place(thread, share, TILE_COLUMNS, RIGHT_ALONG_DEPTH);
+        for (var share = 0u; share < SHARES; share++) {
+            let at = place(thread, share, RIGHT_ALONG_DEPTH);
             right_step[staged(at, RIGHT_LINE, RIGHT_ALONG_DEPTH)] = half(right_ahead[share]);
         }
         workgroupBarrier();

@@ -1,0 +1,85 @@
+//! Rolls a frozen policy out over any list of trials, in batches that fit memory.
+
+use bodyshop_design::{BoxError, Episode, Evaluator, Trial};
+use bodyshop_engine::{EnvStatistics, Outcome, Status, TaskSettings, structure_classes};
+
+use crate::backend::download;
+use crate::seeds::{self, Purpose};
+use crate::{Agent, Backend, Driver, LearnError};
+
+/// Steps between two looks at whether any episode still runs. A look makes a GPU wait.
+const STEPS_BETWEEN_LOOKS: usize = 64;
+
+/// One episode to run.
+struct Entry {
+    trial: usize,
+    seed: u64,
+}
+
+impl Agent {
+    /// Runs episodes of equal length as one batch.
+    fn episodes(&self, trials: &[Trial<'_>], batch: &[Entry]) -> Result<Vec<Episode>, LearnError> {
+        let steps = trials[batch[0].trial].steps;
+        let seeded = |own: &[Entry]| (trials[own[0].trial].robot, own.iter().map(|entry| entry.seed).collect());
+        let robots: Vec<_> = batch.chunk_by(|a, b| a.trial == b.trial).map(seeded).collect();
+        let task = TaskSettings { episode_steps: steps as u32, single_episode: true, ..TaskSettings::default() };
+        let mut driver = Driver::new(self, &robots, &task)?;
+        for step in 1..=steps + 1 {
+            let [_, outcomes] = driver.step()?;
+            if step.is_multiple_of(STEPS_BETWEEN_LOOKS) && all_idle(&download(outcomes)?) {
+                break;
+            }
+        }
+        Ok(driver.environments.take_statistics()?.iter().map(episode).collect())
+    }
+
+    /// The most environments in one batch. More would not be faster, and memory stays flat however long the list.
+    fn batch_envs(&self) -> usize {
+        match self.compute.backend() {
+            Backend::Cpu => 4096,
+            Backend::Wgpu => 131_072,
+        }
+    }
+}
+
+impl Evaluator for Agent {
+    fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError> {
+        // Robots of a similar size share a batch, so that few rows carry padding, and those of one structure a group.
+        let classes = structure_classes(&trials.iter().map(|trial| trial.robot).collect::<Vec<_>>());
+        let mut order = Vec::from_iter(0..trials.len());
+        order.sort_by_key(|&trial| (trials[trial].steps, trials[trial].robot.joints.len(), classes[trial]));
+        let entries_of = |trial: usize| {
+            let seeds = seeds::many(trials[trial].seed, Purpose::Episodes, trials[trial].episodes);
+            seeds.into_iter().map(move |seed| Entry { trial, seed })
+        };
+        let entries: Vec<Entry> = order.into_iter().flat_map(entries_of).collect();
+
+        let mut results = vec![Vec::new(); trials.len()];
+        for equally_long in entries.chunk_by(|a, b| trials[a.trial].steps == trials[b.trial].steps) {
+            let batches = equally_long.len().div_ceil(self.batch_envs());
+            for batch in equally_long.chunks(equally_long.len().div_ceil(batches)) {
+                for (entry, episode) in batch.iter().zip(self.episodes(trials, batch)?) {
+                    results[entry.trial].push(episode);
+                }
+            }
+        }
+        Ok(results)
+    }
+}
+
+fn all_idle(outcomes: &[f32]) -> bool {
+    bytemuck::cast_slice::<_, Outcome>(outcomes).iter().all(|it| it.is(Status::Idle))
+}
+
+fn episode(sums: &EnvStatistics) -> Episode {
+    let steps = sums.steps.max(1) as f32;
+    Episode {
+        total_reward: sums.episode_returns,
+        steps: sums.steps,
+        fell: sums.falls > 0,
+        tracking_error_mps: sums.tracking_error_mps / steps,
+        standing_error_mps: sums.standing_error_mps / steps,
+        power_w: sums.power_w / steps,
+        saturation: sums.saturation / steps,
+    }
+}
