@@ -8,31 +8,21 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import Figure, Rig
+from harness import WORKSPACE, Figure, Rig
 
 SEED = 41
-TAIL_LINK = """<link name="tail_{n}"><inertial><mass value="0.01"/>
-<inertia ixx="1e-6" iyy="1e-6" izz="1e-6" ixy="0" ixz="0" iyz="0"/></inertial></link>
-<joint name="tail_{n}" type="revolute"><parent link="{parent}"/><child link="tail_{n}"/><origin xyz="-0.01 0 0.004"/>
-<axis xyz="0 {y} {z}"/><limit lower="-0.5" upper="0.5" effort="2" velocity="10"/></joint>"""
+# A point-foot biped, and a quadruped with a tail.
+ROBOTS = {f"{joints} joints": WORKSPACE / f"benches/robots/{joints}_joints.urdf" for joints in (6, 60)}
 # A job ten times larger may cost this many times more. Timings on a shared machine vary by a fifth.
 MOST_GROWTH = 12
 
 Command = Callable[[Path], tuple[object, ...]]
 
 
-def generated(rig: Rig, count: int, family: str = "any") -> Path:
+def generated(rig: Rig, count: int) -> Path:
     folder = rig.folder()
-    rig.run("robots", "generate", "--count", count, "--family", family, "--seed", SEED, "--out", folder)
+    rig.run("robots", "generate", "--count", count, "--seed", SEED, "--out", folder)
     return folder
-
-
-def robots_by_size(rig: Rig) -> dict[str, Path]:
-    """A point-foot biped, and a quadruped with a tail of 48 joints."""
-    small, large = (next(generated(rig, 1, family).iterdir()) for family in ("point-foot-biped", "quadruped"))
-    tail = [TAIL_LINK.format(n=n, parent=f"tail_{n - 1}" if n else "trunk", y=n % 2, z=1 - n % 2) for n in range(48)]
-    large.write_text(large.read_text().replace("</robot>", "\n".join([*tail, "</robot>"])))
-    return {"6 joints": small, "60 joints": large}
 
 
 def standing_cases(rig: Rig, robot: Path) -> Path:
@@ -71,7 +61,7 @@ def first_page_seconds(rig: Rig, run: Path) -> float:
 
 def one_robot(rig: Rig) -> Iterator[Figure]:
     """A robot of 6 joints and one of 60, with empty caches and then again."""
-    robots, runs = robots_by_size(rig), []
+    runs = []
 
     def design(robot: Path) -> tuple[object, ...]:
         runs.append(rig.folder())
@@ -96,8 +86,8 @@ def one_robot(rig: Rig) -> Iterator[Figure]:
         "bench": lambda robot: ("bench", robot, "--envs", 256, "--only", "physics,env"),
     }
     for name, command in commands.items():
-        yield from pair(rig, name, command, robots)
-    for size, run in zip(robots, runs[::2], strict=True):
+        yield from pair(rig, name, command, ROBOTS)
+    for size, run in zip(ROBOTS, runs[::2], strict=True):
         yield Figure(f"view, {size}", first_page_seconds(rig, run), "s")
 
 

@@ -9,13 +9,14 @@ from typing import Any
 from harness import WORKSPACE, Figure, Rig, execute
 
 ROLLOUT_STEPS = 24
-TIMED_ITERATIONS = 10
+# Two whole rounds: designs are drawn every eighth iteration.
+TIMED_ITERATIONS = 16
 LEARNING_SECONDS = 600
 
 
 def steady_rate(rows: list[Any]) -> float:
-    """The median rate after the first iteration, which compiles."""
-    return float(statistics.median(row["steps_per_second"] for row in rows[1:]))
+    """The rate over all iterations but the first, which compiles."""
+    return float(statistics.harmonic_mean(row["steps_per_second"] for row in rows[1:]))
 
 
 def training(rig: Rig) -> Iterator[Figure]:

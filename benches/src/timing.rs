@@ -10,6 +10,8 @@ const ENOUGH_SECONDS: f64 = 0.5;
 /// The durations of several runs of the same work.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Timing {
+    /// The warm-up, which pays for whatever is compiled or cached once.
+    pub first_seconds: f64,
     /// The middle run.
     pub median_seconds: f64,
     /// The quickest run.
@@ -24,7 +26,7 @@ impl Timing {
     /// Runs once to warm up, then from 3 to 25 times. `run` returns the seconds that count, and must have waited for
     /// the device.
     pub fn of<E>(mut run: impl FnMut() -> Result<f64, E>) -> Result<Self, E> {
-        run()?;
+        let first_seconds = run()?;
         let mut durations = Vec::new();
         while durations.len() < MIN_RUNS
             || (durations.len() < MAX_RUNS && durations.iter().sum::<f64>() < ENOUGH_SECONDS)
@@ -34,6 +36,7 @@ impl Timing {
         durations.sort_by(f64::total_cmp);
         let runs = durations.len();
         Ok(Self {
+            first_seconds,
             median_seconds: durations[(runs - 1) / 2].midpoint(durations[runs / 2]),
             least_seconds: durations[0],
             most_seconds: durations[runs - 1],
@@ -57,7 +60,10 @@ mod tests {
     fn the_warm_up_is_left_out_and_the_middle_run_reported() {
         let mut durations = [60.0, 3.0, 1.0, 2.0].into_iter();
         let timing = Timing::of(|| durations.next().ok_or("ran too often")).unwrap();
-        assert_eq!(timing, Timing { median_seconds: 2.0, least_seconds: 1.0, most_seconds: 3.0, runs: 3 });
+        assert_eq!(
+            timing,
+            Timing { first_seconds: 60.0, median_seconds: 2.0, least_seconds: 1.0, most_seconds: 3.0, runs: 3 }
+        );
     }
 
     #[test]

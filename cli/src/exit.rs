@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use bodyshop_engine::EngineError;
 use bodyshop_learn::LearnError;
 use bodyshop_robots::RobotError;
+use itertools::Itertools;
 
 /// Some robots of a batch failed.
 pub const SOME_FAILED: u8 = 3;
@@ -15,6 +16,15 @@ pub const STOPPED: u8 = 75;
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadInput(pub String);
+
+/// What succeeded in a batch, and the status to exit with. Prints the errors of the rest; fails if nothing succeeded.
+pub fn successes<T>(results: impl Iterator<Item = Result<T, RobotError>>) -> Result<(Vec<T>, ExitCode), RobotError> {
+    let (done, mut failures): (Vec<_>, Vec<_>) = results.partition_result();
+    let fatal = failures.pop_if(|_| done.is_empty());
+    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    let status = if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(SOME_FAILED) };
+    fatal.map_or(Ok((done, status)), Err)
+}
 
 /// Prints the error and gives its status: 2 for bad input, 1 for anything else.
 pub fn report(error: &anyhow::Error) -> ExitCode {

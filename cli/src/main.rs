@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod input_file;
 mod live;
 mod options;
 mod out_folder;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
 use bodyshop_learn::{LearnError, Model, Ranks};
-use bodyshop_robots::{Imported, RobotError, resolve};
+use bodyshop_robots::{Imported, Robot, RobotError, resolve};
 
 /// The choice of device.
 #[derive(clap::Args)]
@@ -76,17 +76,12 @@ pub fn resolve_all(arguments: &[String]) -> Result<Vec<(String, Imported)>, Robo
     resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))).collect()
 }
 
+/// As [`resolve_all`], for the robots alone.
+pub fn robots_named(arguments: &[String]) -> Result<Vec<Robot>, RobotError> {
+    Ok(resolve_all(arguments)?.into_iter().map(|(_, imported)| imported.robot).collect())
+}
+
 /// The robots that can be read, and the status to exit with. Prints the others' errors; fails if none is left.
 pub fn resolve_readable(arguments: &[String]) -> Result<(Vec<(String, Imported)>, ExitCode), RobotError> {
-    let (mut robots, mut failures) = (Vec::new(), Vec::new());
-    for (given, read) in resolve(arguments) {
-        match read {
-            Ok(imported) => robots.push((given, imported)),
-            Err(error) => failures.push(error),
-        }
-    }
-    let fatal = failures.pop_if(|_| robots.is_empty());
-    failures.iter().for_each(|error| eprintln!("error: {error}"));
-    let status = if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(crate::exit::SOME_FAILED) };
-    fatal.map_or(Ok((robots, status)), Err)
+    crate::exit::successes(resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))))
 }

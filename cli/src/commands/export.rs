@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_robots::{Format, RobotError, export, resolve};
+use bodyshop_robots::{Format, Imported, export, resolve};
 
-use crate::exit::SOME_FAILED;
+use crate::exit::successes;
 
 /// Write robots as URDF and as a MuJoCo scene, each with a profile that holds every guess.
 #[derive(clap::Args)]
@@ -36,21 +36,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(Choice::Mjcf) => &[Format::Mjcf],
         None => &[Format::Urdf, Format::Mjcf],
     };
-    let (mut exported, mut failures) = (0, Vec::<RobotError>::new());
-    for (_, imported) in resolve(&args.robots) {
-        match imported.and_then(|it| export::write(&it, &it.robot, &args.out, &it.robot.name, formats)) {
-            Ok(written) => {
-                written.files.iter().for_each(|file| println!("{}", file.display()));
-                exported += 1;
-            }
-            Err(error) => failures.push(error),
-        }
-    }
-    let fatal = if exported == 0 { failures.pop() } else { None };
-    failures.iter().for_each(|error| eprintln!("error: {error}"));
-    match fatal {
-        Some(error) => Err(error.into()),
-        None if failures.is_empty() => Ok(ExitCode::SUCCESS),
-        None => Ok(ExitCode::from(SOME_FAILED)),
-    }
+    let write = |it: Imported| export::write(&it, &it.robot, &args.out, &it.robot.name, formats);
+    let (written, status) = successes(resolve(&args.robots).into_iter().map(|(_, imported)| write(imported?)))?;
+    written.iter().flat_map(|robot| &robot.files).for_each(|file| println!("{}", file.display()));
+    Ok(status)
 }

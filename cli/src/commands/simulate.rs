@@ -1,14 +1,14 @@
 //! `bodyshop simulate`.
 
-use std::fs::File;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use bodyshop_engine::{Cases, KernelForm, simulate};
 
 use crate::exit::BadInput;
+use crate::input_file;
 use crate::options::AdapterArgs;
 
 const MAX_INPUT_MIB: u64 = 256;
@@ -41,7 +41,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.input.display();
-    let cases = read_cases(&args.input).map_err(|error| BadInput(format!("{input}: {error:#}")))?;
+    let cases: Cases = input_file::parse(&args.input, MAX_INPUT_MIB, |text| {
+        serde_json::from_str(text).context("the file is not in the form that `bodyshop simulate --help` describes")
+    })?;
     let Ok([(_, imported)]) = <[_; 1]>::try_from(bodyshop_robots::resolve(std::slice::from_ref(&args.robot))) else {
         bail!(BadInput(format!("{} stands for several robots; name one of them", args.robot)));
     };
@@ -55,14 +57,4 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     writeln!(std::io::stdout(), "{}", serde_json::json!({ "cases": answers }))?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn read_cases(path: &Path) -> anyhow::Result<Cases> {
-    let mut text = String::new();
-    File::open(path)?.take((MAX_INPUT_MIB << 20) + 1).read_to_string(&mut text)?;
-    if text.len() as u64 > MAX_INPUT_MIB << 20 {
-        bail!("the file is over {MAX_INPUT_MIB} MiB; split its cases over several files");
-    }
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .context("the file is not in the form that `bodyshop simulate --help` describes")
 }

@@ -12,7 +12,8 @@ use bodyshop_learn::{Compute, Model};
 use bodyshop_robots::Robot;
 
 use crate::exit::{self, BadInput};
-use crate::options::{RankArgs, load_model, resolve_all};
+use crate::input_file;
+use crate::options::{RankArgs, load_model, robots_named};
 use crate::output_file::OutputFile;
 use crate::terminal::{Meter, table};
 
@@ -58,6 +59,7 @@ pub struct Args {
     ranks: RankArgs,
 }
 
+const MAX_CONFIG_MIB: u64 = 1;
 /// Ranks meet many times a second, but one may be compiling kernels or writing a checkpoint.
 const RANK_PATIENCE: Duration = Duration::from_secs(600);
 /// Fine-tuning needs far fewer steps than training from nothing.
@@ -67,18 +69,15 @@ const STANDING_SHARE: f32 = 0.8;
 
 impl Args {
     fn robots(&self) -> anyhow::Result<Vec<Robot>> {
-        let held_out: Vec<Robot> =
-            resolve_all(&self.hold_out)?.into_iter().map(|(_, imported)| imported.robot).collect();
-        let mut robots: Vec<Robot> =
-            resolve_all(&self.robots)?.into_iter().map(|(_, imported)| imported.robot).collect();
-        if let Some(stranger) = held_out.iter().find(|held| !robots.iter().any(|robot| same_robot(robot, held))) {
+        let (held_out, mut robots) = (robots_named(&self.hold_out)?, robots_named(&self.robots)?);
+        if let Some(stranger) = held_out.iter().find(|held| !robots.contains(held)) {
             return Err(BadInput(format!(
-                "--hold-out {}: it is not among the robots to train on; check its name",
+                "--hold-out {}: it is not among the robots to train on; name it as they are named",
                 stranger.name
             ))
             .into());
         }
-        robots.retain(|robot| !held_out.iter().any(|held| same_robot(robot, held)));
+        robots.retain(|robot| !held_out.contains(robot));
         if robots.is_empty() {
             return Err(BadInput("every robot is held out; leave at least one to train on".into()).into());
         }
@@ -100,22 +99,16 @@ impl Args {
             settings.network = model.card.shape.preset;
         }
         if let Some(path) = &self.config {
-            let read = || {
-                let text = std::fs::read_to_string(path).map_err(|problem| problem.to_string())?;
-                settings.overlaid(text.parse().map_err(|problem: toml::de::Error| problem.to_string())?)
-            };
-            let remedy = "`bodyshop train --dry-run` prints every setting";
-            settings = read().map_err(|problem| BadInput(format!("{}: {problem}; {remedy}", path.display())))?;
+            settings = input_file::parse(path, MAX_CONFIG_MIB, |text| {
+                let remedy = "`bodyshop train --dry-run` prints every setting";
+                settings.overlaid(text.parse()?).map_err(|problem| anyhow::anyhow!("{problem}; {remedy}"))
+            })?;
         }
         let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
         let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
         let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
         settings.overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()).map_err(BadInput)
     }
-}
-
-fn same_robot(a: &Robot, b: &Robot) -> bool {
-    a.name == b.name && a.bodies.len() == b.bodies.len()
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
+use bodyshop_robots::families::{self, Family};
 use serde_json::Value;
 
 use crate::tiny_run::{BODYSHOP, stderr_of};
@@ -48,6 +49,27 @@ fn a_bad_file_fails_alone_the_export_scores_what_was_reported_and_a_second_run_c
     std::fs::write(at.join(&file), "edited by the user").unwrap();
     assert_eq!(json(&bodyshop(at, command), 3)[0]["status"], "failed");
     assert_eq!(std::fs::read_to_string(at.join(&file)).unwrap(), "edited by the user");
+}
+
+#[test]
+fn a_robot_that_is_named_twice_is_studied_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let results = json(&bodyshop(folder.path(), "design biped biped --out run --effort quick --episodes 16 --json"), 0);
+    assert!(results[0]["file"].is_string() && results[0] == results[1]);
+    assert_eq!(std::fs::read_dir(folder.path().join("run/robots")).unwrap().count(), 1);
+}
+
+#[test]
+fn holding_a_robot_out_keeps_its_namesake() {
+    let folder = tempfile::tempdir().unwrap();
+    for (version, seed) in [("old", 1), ("new", 2)] {
+        let (_, urdf) = families::generate(Family::parse("quadruped").unwrap(), seed, 0);
+        std::fs::create_dir(folder.path().join(version)).unwrap();
+        std::fs::write(folder.path().join(version).join("dog.urdf"), urdf).unwrap();
+    }
+    let plan = bodyshop(folder.path(), "train old new --hold-out new/dog.urdf --out run --dry-run");
+    stderr_of(&plan, 0);
+    assert!(String::from_utf8_lossy(&plan.stdout).contains("robots: 1,"));
 }
 
 #[test]

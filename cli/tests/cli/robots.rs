@@ -6,10 +6,11 @@ use std::process::{Command, Output};
 
 use crate::tiny_run::{BODYSHOP, stderr_of};
 
-/// Runs in `folder`, which is also the user's home, so that the cache starts empty.
+/// Runs in `folder`, with a cache that starts empty. On Linux the home stays, as `setup.sh` may have put a driver there.
 pub fn run(folder: &Path, arguments: &str) -> Output {
     let mut command = Command::new(BODYSHOP);
-    command.current_dir(folder).env("HOME", folder).env("XDG_CACHE_HOME", folder.join("cache"));
+    let cache_variable = if cfg!(target_os = "linux") { "XDG_CACHE_HOME" } else { "HOME" };
+    command.current_dir(folder).env(cache_variable, folder.join("cache"));
     command.args(arguments.split(' ')).output().unwrap()
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bodyshop_record::{Outcome, ReadError, Run, Status, Study, read_json};
+use bodyshop_record::{Outcome, ReadError, Run, Study, read_json};
 use bodyshop_robots::{Imported, Robot, load, resolve};
 
 /// What `bodyshop design` left behind.
@@ -76,12 +76,4 @@ fn shared_folder_bytes(outcomes: &[Outcome]) -> usize {
     let is_shared =
         |&end: &usize| outcomes.iter().all(|it| it.robot.len() > end && it.robot.starts_with(&first[..end]));
     first.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1).find(is_shared).unwrap_or(0)
-}
-
-pub(crate) fn status_name(status: Status) -> &'static str {
-    match status {
-        Status::Improved => "improved",
-        Status::Unchanged => "unchanged",
-        Status::Failed => "failed",
-    }
 }

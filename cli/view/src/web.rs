@@ -2,6 +2,7 @@
 
 use bodyshop_robots::render::Image;
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Colours and type that both pages share.
 pub(crate) const THEME_CSS: &str = include_str!("../assets/theme.css");
@@ -18,7 +19,6 @@ pub(crate) fn jpeg(image: &Image, quality: u8) -> Vec<u8> {
 
 /// A link to a file in the run's folder. No name can turn it into a link to anywhere else.
 pub(crate) fn href(relative_path: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte);
-    let escape = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    format!("./{}", relative_path.bytes().map(escape).collect::<String>())
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+    format!("./{}", utf8_percent_encode(relative_path, ESCAPED))
 }

@@ -3,7 +3,7 @@
 use bodyshop_benches::{Measurement, Timing, Workload, seconds};
 use bodyshop_design::{Constraints, DesignSpace, Effort, Method, Objective, PAPER_PENALTY, Search, search};
 use bodyshop_engine::Gpu;
-use bodyshop_learn::train::{Job, RandomDesigns, Settings, Trainer};
+use bodyshop_learn::train::{DesignSource, Job, RandomDesigns, Settings, Trainer};
 use bodyshop_learn::{Agent, Alone, Compute, LearnError};
 use bodyshop_robots::Robot;
 
@@ -34,12 +34,14 @@ impl<'a> Learning<'a> {
         let job = Job { compute: &compute, collective: &Alone, robots, settings: &settings, from: from.as_ref() };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;
         let mut trainer = Trainer::new(job, &mut designs)?;
+        // Designs are drawn once in several iterations, and the rate must pay for that.
+        let iterations = if workload == Workload::Rollout { 1 } else { designs.iterations_between_draws() as usize };
         let timing = Timing::of(|| match workload {
             Workload::Rollout => seconds(|| trainer.roll_out(&mut designs)),
-            _ => seconds(|| trainer.iterate(&mut designs)),
+            _ => seconds(|| (0..iterations).try_for_each(|_| trainer.iterate(&mut designs).map(drop))),
         })?;
         let envs = robots.len() * settings.envs_each(robots.len());
-        Ok(Measurement::new(workload, robots, envs, envs * settings.ppo.rollout_steps, timing))
+        Ok(Measurement::new(workload, robots, envs, iterations * envs * settings.ppo.rollout_steps, timing))
     }
 
     /// Whole searches from the robots themselves, as one batch. The bank is filled beforehand.

@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use serde::Serialize;
 
 use crate::exit::BadInput;
-use crate::options::{AdapterArgs, ModelArgs, resolve_all};
+use crate::options::{AdapterArgs, ModelArgs, robots_named};
 use crate::terminal::table;
 use learning::Learning;
 
@@ -90,10 +90,6 @@ impl Args {
         sizes.dedup();
         Ok(sizes)
     }
-}
-
-fn robots_named(names: &[String]) -> anyhow::Result<Vec<Robot>> {
-    Ok(resolve_all(names)?.into_iter().map(|(_, imported)| imported.robot).collect())
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -20,7 +20,7 @@ use self::experiments::{Experiment, Lab, Row};
 use super::design::constraints::{ConstraintArgs, for_robot};
 use super::design::{EffortArg, REPORT_FILE, digest};
 use crate::exit::BadInput;
-use crate::options::{AdapterArgs, ModelArgs, load_model, resolve_all};
+use crate::options::{AdapterArgs, ModelArgs, load_model, resolve_all, robots_named};
 use crate::out_folder::{OutFolder, stop_at_signals};
 use crate::terminal::{Meter, table};
 
@@ -154,11 +154,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         );
     }
     let mut population: Vec<Robot> = spaces.iter().map(DesignSpace::original).collect();
-    population.extend(
-        resolve_all(if args.train_steps > 0 { &args.train_on } else { &[] })?
-            .into_iter()
-            .map(|(_, imported)| imported.robot),
-    );
+    population.extend(robots_named(if args.train_steps > 0 { &args.train_on } else { &[] })?);
 
     let compute = Compute::open(args.adapter.open()?)?;
     let effort = args.effort.unwrap_or(EffortArg::suited_to(&compute));

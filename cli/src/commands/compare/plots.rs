@@ -2,6 +2,7 @@
 
 use bodyshop_design::Estimate;
 use bodyshop_view::plot::{Mark, Plot, Point, Series};
+use itertools::Itertools;
 
 use super::Finding;
 use super::experiments::{Experiment, Row, UNCHANGED};
@@ -11,8 +12,7 @@ const ZERO_PENALTY_AT: f64 = 0.1;
 
 /// The distinct values of a key, in the order of the rows.
 fn distinct(rows: &[Row], key: fn(&Row) -> &str) -> Vec<&str> {
-    let is_first = |&(index, row): &(usize, &Row)| rows[..index].iter().all(|earlier| key(earlier) != key(row));
-    rows.iter().enumerate().filter(is_first).map(|(_, row)| key(row)).collect()
+    rows.iter().map(key).unique().collect()
 }
 
 fn point(x: f64, y: Estimate) -> Point {

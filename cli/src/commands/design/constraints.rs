@@ -1,15 +1,15 @@
 //! Constraints from flags and from a TOML file.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bodyshop_design::{Bound, Constraints, Parameters, Space, name_matches};
 use bodyshop_robots::Imported;
 use serde::de::DeserializeOwned;
 
 use crate::exit::BadInput;
+use crate::input_file;
 
-const LARGEST_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: u64 = 1;
 
 /// What a redesign may change.
 #[derive(clap::Args)]
@@ -81,19 +81,11 @@ fn bound(text: &str) -> Result<Bound, String> {
     })
 }
 
-fn read(path: &Path) -> anyhow::Result<Constraints> {
-    let (file, mut text) = (std::fs::File::open(path)?, String::new());
-    let bytes = file.take(LARGEST_FILE_BYTES + 1).read_to_string(&mut text)?;
-    anyhow::ensure!(bytes as u64 <= LARGEST_FILE_BYTES, "it is larger than 1 MiB");
-    Ok(toml::from_str(&text)?)
-}
-
 impl ConstraintArgs {
     /// The file's constraints with the flags on top. `space` applies if neither is given.
     pub fn load(&self, space: Space) -> Result<Constraints, BadInput> {
         let mut all = match &self.constraints {
-            Some(path) => read(path)
-                .map_err(|problem| BadInput(format!("{}: {}", path.display(), problem.to_string().trim_end())))?,
+            Some(path) => input_file::parse(path, MAX_FILE_MIB, |text| Ok(toml::from_str(text)?))?,
             None => Constraints { space, ..Constraints::default() },
         };
         all.space = self.space.unwrap_or(all.space);

@@ -12,7 +12,7 @@ const MOST_LINES: usize = 30;
 fn row(outcome: &Outcome) -> Vec<String> {
     let name =
         Path::new(&outcome.robot).file_name().map_or(outcome.robot.as_str().into(), |name| name.to_string_lossy());
-    let mut row = vec![name.into_owned(), format!("{:?}", outcome.status).to_lowercase()];
+    let mut row = vec![name.into_owned(), outcome.status.name().into()];
     let (Some(before), Some(after), Some([low, high])) =
         (outcome.original_rollouts, outcome.rollouts, outcome.gain_ci95)
     else {

@@ -11,7 +11,6 @@ use tiny_http::{Header, Method, Request};
 
 use super::Exhibit;
 use super::session::{Controls, Session};
-use crate::folder::status_name;
 use crate::web::{THEME_CSS, href, jpeg};
 
 type Response = tiny_http::Response<Cursor<Vec<u8>>>;
@@ -154,7 +153,7 @@ fn summary(outcome: &Outcome) -> String {
         (None, Some((before, after))) => format!(": return {before:.2} → {after:.2}"),
         (None, None) => String::new(),
     };
-    status_name(outcome.status).to_owned() + &detail
+    outcome.status.name().to_owned() + &detail
 }
 
 fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T, Response> {

@@ -4,7 +4,7 @@ use bodyshop_record::{Change, Estimate, Group, Lift, Outcome, Redesign, Stage, S
 use rayon::prelude::*;
 
 use super::{Entry, FEW_ROBOTS, Figures, HeatMap, Picture, Report, Table};
-use crate::folder::{Folder, Subject, status_name};
+use crate::folder::{Folder, Subject};
 use crate::plot::{Mark, Plot, Point, Series};
 
 const MOST_ROWS: usize = 8;
@@ -31,12 +31,18 @@ impl Folder {
     fn entry(&self, outcome: &Outcome) -> Entry {
         let mut entry = Entry {
             robot: self.name(outcome).into(),
-            status: status_name(outcome.status).into(),
+            status: outcome.status.name().into(),
             remarks: outcome.reason.iter().cloned().collect(),
             file: outcome.file.clone(),
             figures: figures(outcome),
             ..Entry::default()
         };
+        if !outcome.stale_meshes.is_empty() {
+            let meshes = outcome.stale_meshes.join(", ");
+            entry
+                .remarks
+                .push(format!("These meshes keep their old size, although their links have changed: {meshes}"));
+        }
         if outcome.study.is_none() {
             return entry;
         }

@@ -1,7 +1,8 @@
 //! Signed values by component and parameter type.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use itertools::Itertools;
 use minijinja::{Value, context};
 
 /// A grid of signed values, shaded from blue through white to orange.
@@ -27,7 +28,7 @@ impl HeatMap {
         }
         let digits = (1.0 - largest.log10().floor()).clamp(0.0, 8.0) as usize;
         let values: HashMap<_, _> = self.cells.iter().map(|(row, column, value)| ((row, column), *value)).collect();
-        let columns = distinct(self.cells.iter().map(|cell| &cell.1));
+        let columns: Vec<_> = self.cells.iter().map(|cell| &cell.1).unique().collect();
         let row = |name: &String| {
             let shaded = |value: &f64| context! { value, shade => (value / largest * Self::SHADES).round() as i32 };
             context! { name, cells => columns.iter().map(|&column| values.get(&(name, column)).map(shaded)).collect::<Value>() }
@@ -36,14 +37,9 @@ impl HeatMap {
             title => self.title,
             caption => self.caption,
             columns,
-            rows => distinct(self.cells.iter().map(|cell| &cell.0)).into_iter().map(row).collect::<Value>(),
+            rows => self.cells.iter().map(|cell| &cell.0).unique().map(row).collect::<Value>(),
             largest,
             digits,
         })
     }
-}
-
-fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-    let mut seen = HashSet::new();
-    names.filter(|&name| seen.insert(name)).collect()
 }
