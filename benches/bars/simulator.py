@@ -11,6 +11,7 @@ from harness import Figure, Rig, execute
 WARP_BARS = {"unitree_go2": 5, "mit_humanoid": 3, "booster_t1": 3}
 C_MUJOCO_BAR = 3
 SUBSTEPS = 4
+TASK_PAIRS = 11
 
 
 def batch_sizes(rig: Rig) -> list[int]:
@@ -48,10 +49,13 @@ def mixed(rig: Rig) -> Iterator[Figure]:
 def task(rig: Rig) -> Iterator[Figure]:
     """A step of the task against its physics steps, and its memory."""
     for envs in batch_sizes(rig):
-        physics, env = (rig.bench(rig.scene("unitree_go2"), workload, envs) for workload in ("physics", "env"))
-        case, cost = f"unitree_go2, {envs} environments", physics["per_second"] / SUBSTEPS / env["per_second"]
+        # Each run takes milliseconds, and a shared machine's speed drifts, so the two workloads take turns.
+        arguments = ("bench", rig.scene("unitree_go2"), "--only", "physics,env", "--envs", envs, "--json")
+        pairs = [rig.run(*arguments).json()["results"] for _ in range(TASK_PAIRS)]
+        cost = statistics.median(physics["per_second"] / SUBSTEPS / env["per_second"] for physics, env in pairs)
+        case, env_bytes = f"unitree_go2, {envs} environments", pairs[0][1]["device_bytes_per_env"]
         yield Figure(f"{case}: task step against its physics", cost, "times", ("at most", 1.3))
-        yield Figure(f"{case}: device memory of each", env["device_bytes_per_env"] / 1000, "KB", ("at most", 8))
+        yield Figure(f"{case}: device memory of each", env_bytes / 1000, "KB", ("at most", 8))
 
 
 def start(rig: Rig) -> Iterator[Figure]:

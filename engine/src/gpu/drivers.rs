@@ -70,6 +70,13 @@ mod linux {
         if is_x86_feature_detected!("avx512vl") {
             set_default("LP_NATIVE_VECTOR_WIDTH", "512");
         }
+        // It gives each thread one even share of a dispatch. Robots differ in cost and threads wake late, so with one
+        // for each core, some cores idle.
+        if let Ok(cores) = std::thread::available_parallelism()
+            && cores.get() > 1
+        {
+            set_default("LP_NUM_THREADS", (2 * cores.get()).to_string());
+        }
 
         let Some(prefix) = dirs::data_dir().map(|data| data.join("bodyshop/lavapipe")) else { return };
         let manifests = prefix.join("share/vulkan/icd.d");
