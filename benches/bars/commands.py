@@ -11,7 +11,9 @@ from pathlib import Path
 from harness import WORKSPACE, Figure, Rig
 
 SEED = 41
-# A point-foot biped, and a quadruped with a tail.
+# Enough for the model to walk both robots, without which `design` would stop after its first stage.
+TUNING_STEPS = 2_500_000
+# A point-foot biped, and a robot with twenty legs.
 ROBOTS = {f"{joints} joints": WORKSPACE / f"benches/robots/{joints}_joints.urdf" for joints in (6, 60)}
 # A job ten times larger may cost this many times more. Timings on a shared machine vary by a fifth.
 MOST_GROWTH = 12
@@ -61,11 +63,14 @@ def first_page_seconds(rig: Rig, run: Path) -> float:
 
 def one_robot(rig: Rig) -> Iterator[Figure]:
     """A robot of 6 joints and one of 60, with empty caches and then again."""
-    runs = []
+    runs, tuned = [], {}
+    for size, robot in ROBOTS.items():
+        finished, tuned[robot], _ = rig.train(robot, TUNING_STEPS, "--from", "shipped")
+        yield Figure(f"fine-tuning, {size}, in {finished.host_gb:.2f} GB", finished.seconds, "s")
 
     def design(robot: Path) -> tuple[object, ...]:
         runs.append(rig.folder())
-        return ("design", robot, "--effort", "quick", "--out", runs[-1])
+        return ("design", robot, "--model", tuned[robot], "--effort", "quick", "--out", runs[-1])
 
     commands: dict[str, Command] = {
         "inspect": lambda robot: ("inspect", robot),
@@ -88,6 +93,8 @@ def one_robot(rig: Rig) -> Iterator[Figure]:
     for name, command in commands.items():
         yield from pair(rig, name, command, ROBOTS)
     for size, run in zip(ROBOTS, runs[::2], strict=True):
+        searched = json.loads((run / "results.json").read_text())[0]["search_gain"] is not None
+        yield Figure(f"design, {size}: searched", searched, "robots", ("at least", 1))
         yield Figure(f"view, {size}", first_page_seconds(rig, run), "s")
 
 

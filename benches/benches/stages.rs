@@ -2,8 +2,7 @@
 
 use bodyshop_benches::{Scene, Timing, seconds};
 use bodyshop_design::{
-    BoxError, Constraints, DesignSpace, Effort, Evaluator, Method, Objective, PAPER_PENALTY, Plan, Search, Trial,
-    redesign, robots_of, search,
+    BoxError, Constraints, DesignSpace, Evaluator, Method, Objective, PAPER_PENALTY, Search, Trial, robots_of, search,
 };
 use bodyshop_engine::{Environments, Gpu, KernelForm, Outcome, TaskSettings, stands};
 use bodyshop_learn::train::{Job, RandomDesigns, Settings, Trainer};
@@ -99,13 +98,7 @@ impl Stages<'_> {
             let searches: Vec<Search> = designs.iter().enumerate().map(from).collect();
             self.time("search", || search(&objective, Method::Vgds, &searches, 0))?;
         }
-        // Many robots take minutes, and the bar `mass-redesign` times them.
-        let plan = Plan { method: Method::Vgds, effort: Effort::QUICK, random_starts: 0, seed: 0 };
-        if spaces.len() == 1 {
-            self.time("redesign", || redesign(agent, &backend, &spaces, &plan, &|_, _| {}))
-        } else {
-            Ok(())
-        }
+        Ok(())
     }
 
     fn training(&self, settings: &Settings) -> Fallible {
