@@ -94,6 +94,7 @@ impl Samples {
 }
 
 #[cube]
+#[allow(clippy::needless_range_loop)]
 fn scale_row(row: usize, observations: &[f32], scales: &[f32], shift: &[f32], features: &mut [f32], width: usize) {
     for column in 0..width {
         let at = row * width + column;
