@@ -13,9 +13,9 @@ impl Environments {
     /// Waits for the queued steps, and returns all state, designs, levels, seeds and statistics. Settings are left out.
     pub fn snapshot(&self) -> Result<Vec<u8>, EngineError> {
         let state = self.batch.read_rows(0, self.batch.plan.state_rows)?;
-        let mut words = [vec![TAG, VERSION, self.shape_checksum()], self.batch.read_designs()?, state].concat();
-        words.push(checksum(&words));
-        Ok(bytemuck::cast_slice(&words).to_vec())
+        let (header, designs) = ([TAG, VERSION, self.shape_checksum()], self.batch.read_designs()?);
+        let sum = [checksum(&[&header, &designs, &state])];
+        Ok([&header[..], &designs, &state, &sum].map(bytemuck::cast_slice::<u32, u8>).concat())
     }
 
     /// Goes back to a snapshot of the same groups. On the same adapter and kernel form, every later bit repeats.
@@ -28,7 +28,7 @@ impl Environments {
         if version != VERSION {
             return refuse(&format!("has version {version}, and this build reads version {VERSION}"));
         }
-        if stored_checksum != checksum(&words[..words.len() - 1]) {
+        if stored_checksum != checksum(&[&words[..words.len() - 1]]) {
             return refuse("is damaged; use an earlier one");
         }
         let plan = &self.batch.plan;
@@ -48,10 +48,10 @@ impl Environments {
             words.extend_from_slice(bytemuck::cast_slice(&group.structure.topology.bodies));
             words.extend_from_slice(bytemuck::cast_slice(&group.structure.topology.shapes));
         }
-        checksum(&words)
+        checksum(&[&words])
     }
 }
 
-fn checksum(words: &[u32]) -> u32 {
-    crc32c::crc32c(bytemuck::cast_slice(words))
+fn checksum(parts: &[&[u32]]) -> u32 {
+    parts.iter().fold(0, |sum, words| crc32c::crc32c_append(sum, bytemuck::cast_slice(words)))
 }
