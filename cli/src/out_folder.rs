@@ -37,11 +37,10 @@ impl OutFolder {
             let differing = entries.filter(|(key, value)| earlier[key] != **value && *key != "model");
             let differences: Vec<String> = differing.map(|(key, _)| format!("{key} {}", earlier[key])).collect();
             if !differences.is_empty() {
-                return Err(refuse(format!(
-                    "it holds another run, with {}. Repeat that command",
-                    differences.join(", ")
-                ))
-                .into());
+                let earlier = differences.join(", ");
+                return Err(
+                    refuse(format!("it holds another run, which only its own settings resume ({earlier})")).into()
+                );
             }
         } else if let Some(name) = outputs.iter().find(|name| path.join(name).symlink_metadata().is_ok()) {
             return Err(refuse(format!("it already holds `{name}`, which this run would replace")).into());

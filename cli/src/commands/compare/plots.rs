@@ -1,6 +1,6 @@
 //! The plot of each experiment.
 
-use bodyshop_design::Estimate;
+use bodyshop_design::{Estimate, Method};
 use bodyshop_view::plot::{Mark, Plot, Point, Series};
 use itertools::Itertools;
 
@@ -37,7 +37,9 @@ fn by_label(
         };
         Series { label: label.to_owned(), mark, points }
     };
-    distinct(rows, |row| &row.label).into_iter().map(series).collect()
+    // Colours follow the order, and a method keeps its colour from plot to plot.
+    let order = |label: &&str| (*label != UNCHANGED, *label != Method::Vgds.to_string());
+    distinct(rows, |row| &row.label).into_iter().sorted_by_key(order).map(series).collect()
 }
 
 pub fn plot(finding: &Finding) -> Plot {
@@ -56,8 +58,7 @@ pub fn plot(finding: &Finding) -> Plot {
             (format!("λ (zero is drawn at {ZERO_PENALTY_AT})"), by_label(rows, Mark::Line, x, gain, is_unchanged))
         }
         Experiment::Time => {
-            let is_level =
-                |row: &Row| row.label == UNCHANGED || row.label == bodyshop_design::Method::PenaltyOnly.to_string();
+            let is_level = |row: &Row| row.label == UNCHANGED || row.label == Method::PenaltyOnly.to_string();
             let label = "seconds for more and more designs, after the model's training";
             (label.into(), by_label(rows, Mark::Line, |row| row.seconds, |row| row.score.mean_return, is_level))
         }
