@@ -35,7 +35,7 @@ impl Meter {
         self.bar.set_position(done);
         self.bar.set_message(format!("{eta}{message}"));
         if !std::io::stderr().is_terminal() && self.last_line.is_none_or(|last| last.elapsed() >= LINE_INTERVAL) {
-            eprintln!("{:>3}%  {eta}{message}", (100 * done / total).min(100));
+            log_line(&format!("{:>3}%  {eta}{message}", (100 * done / total).min(100)));
             self.last_line = Some(Instant::now());
         }
     }
@@ -45,6 +45,12 @@ impl Drop for Meter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// Writes to standard error at once. `eprintln!` writes piece by piece, which mixes the lines of ranks that share a log.
+pub fn log_line(text: &str) {
+    let line = format!("{text}\n");
+    eprint!("{line}");
 }
 
 /// Aligned columns under a header, with no rules.

@@ -15,7 +15,7 @@ use crate::exit::{self, BadInput};
 use crate::input_file;
 use crate::options::{RankArgs, load_model, robots_named};
 use crate::output_file::OutputFile;
-use crate::terminal::{Meter, table};
+use crate::terminal::{Meter, log_line, table};
 
 /// Train a policy and a critic on one robot or many. The same command resumes a stopped run.
 #[derive(clap::Args)]
@@ -121,7 +121,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let from = from.map(|model| model.resized(settings.network)).transpose()?;
     let collective = ranks.collective();
     let job = Job { compute: &compute, collective, robots: &robots, settings: &settings, from: from.as_ref() };
-    eprintln!("{}{compute}", ranks.label());
+    log_line(&format!("{}{compute}", ranks.label()));
     let status = if args.dry_run { print_plan(job)? } else { train(job, &args, &stop)? };
     ranks.finish();
     Ok(status)

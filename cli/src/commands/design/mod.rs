@@ -23,6 +23,7 @@ use self::subject::{ROBOTS_FOLDER, Subject};
 use crate::exit::{self, BadInput};
 use crate::options::{ModelArgs, RankArgs};
 use crate::out_folder::{OutFolder, stop_at_signals};
+use crate::terminal::log_line;
 
 pub const REPORT_FILE: &str = "report.html";
 /// Ranks meet only when all have finished, and one may have had much slower robots.
@@ -199,7 +200,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     // No rank may write before the claim has succeeded.
     collective.any(false);
-    eprintln!("{}{compute}", ranks.label());
+    log_line(&format!("{}{compute}", ranks.label()));
 
     // A chunk is what a stopped run loses. On a CPU small ones are already efficient; a GPU needs many robots.
     let chunk = if compute.gpu().is_software() { level.pick(8, 1) } else { level.pick(256, 32) };
