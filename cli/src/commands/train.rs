@@ -98,6 +98,7 @@ impl Args {
             settings.steps /= FINE_TUNING_SHARE;
             settings.network = model.card.shape.preset;
         }
+        settings = RunFolder::settings_or(&self.out, settings);
         if let Some(path) = &self.config {
             settings = input_file::parse(path, MAX_CONFIG_MIB, |text| {
                 let remedy = "`bodyshop train --dry-run` prints every setting";

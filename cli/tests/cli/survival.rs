@@ -33,6 +33,17 @@ fn each_signal_saves_the_iteration_that_it_came_in() {
     assert!(assert_ends_undisturbed(&run).contains(&format!("resuming after {steps} steps")));
 }
 
+/// Settings that are no longer given stand for defaults that an upgrade has changed.
+#[test]
+fn a_run_resumes_with_its_own_settings_unless_others_are_given() {
+    let run = TinyRun::new();
+    stop_by("TERM", &run);
+    run.configure("envs = 32");
+    assert!(stderr_of(&run.command(ENDLESS).output().unwrap(), 2).contains("envs: was 16, now 32"));
+    run.configure("");
+    assert_ends_undisturbed(&run);
+}
+
 /// With a checkpoint every iteration, much of the time is spent writing, so kills land inside writes too.
 #[test]
 fn being_killed_at_any_moment_changes_nothing() {

@@ -28,9 +28,9 @@ pub struct TinyRun(TempDir);
 
 impl TinyRun {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("tiny.toml"), SETTINGS).unwrap();
-        Self(folder)
+        let run = Self(tempfile::tempdir().unwrap());
+        run.configure(SETTINGS);
+        run
     }
 
     /// A file of the run.
@@ -48,6 +48,11 @@ impl TinyRun {
         command.args(["train", "quadruped", "--steps", &(iterations * STEPS_PER_ITERATION).to_string()]);
         command.arg("--config").arg(self.0.path().join("tiny.toml")).arg("--out").arg(self.path(""));
         command
+    }
+
+    /// Replaces the settings that later commands give.
+    pub fn configure(&self, settings: &str) {
+        std::fs::write(self.0.path().join("tiny.toml"), settings).unwrap();
     }
 
     /// The whole rows of the metrics.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::adam::Adam;
-use super::{Job, Progress, Trainer};
+use super::{Job, Progress, Settings, Trainer};
 use crate::archive::{Archive, Format, Unreadable};
 use crate::backend::{download, upload};
 use crate::{LearnError, Model};
@@ -87,6 +87,13 @@ impl Checkpoint {
     pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
         let (archive, header): (Archive, Header) = Archive::decode(FORMAT, bytes)?;
         Ok(Self { model: Model::decode(archive.bytes("model")?)?, archive, header })
+    }
+
+    /// The settings that it was trained with, for a run of this many steps.
+    pub fn settings(&self, steps: u64) -> serde_json::Result<Settings> {
+        let mut settings = self.header.identity.settings.clone();
+        settings["steps"] = steps.into();
+        serde_json::from_value(settings)
     }
 
     /// How a job differs from the one that wrote this.

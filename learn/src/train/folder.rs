@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::Checkpoint;
 use super::journal::{Journal, METRICS_FILE};
-use super::{Job, Metrics, Progress, RandomDesigns, Trainer};
+use super::{Job, Metrics, Progress, RandomDesigns, Settings, Trainer};
 use crate::LearnError;
 use crate::archive::{Unreadable, write_atomically};
 
@@ -87,6 +87,15 @@ fn newest_checkpoint(folder: &Path, notes: &mut Vec<String>) -> Result<Option<(u
 }
 
 impl<'a> RunFolder<'a> {
+    /// The settings of the run in a folder, with the steps of `defaults`; `defaults` themselves if there is none.
+    ///
+    /// Defaults change with the version and the adapter, and a run resumes only with those that it began with.
+    pub fn settings_or(folder: &Path, defaults: Settings) -> Settings {
+        // `open` says what is wrong with a checkpoint that cannot be read.
+        let found = newest_checkpoint(folder, &mut Vec::new()).ok().flatten();
+        found.and_then(|(_, checkpoint)| checkpoint.settings(defaults.steps).ok()).unwrap_or(defaults)
+    }
+
     /// Starts a run in a folder, or takes up the one that is there.
     pub fn open(job: Job<'a>, folder: &Path) -> Result<Self, LearnError> {
         job.settings.check()?;

@@ -110,7 +110,7 @@ impl Settings {
                 critic_epochs: if backend == Backend::Cpu { 1 } else { 2 },
                 minibatches: 8,
                 discount: 0.99,
-                advantage_decay: 0.9,
+                advantage_decay: 0.95,
                 clip: 0.2,
                 entropy: [0.004, 0.002],
                 smoothing: 0.01,
