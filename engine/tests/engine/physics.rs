@@ -144,6 +144,7 @@ fn millipede() -> Robot {
 }
 
 #[test]
+#[ignore = "takes many minutes to compile on Mesa 22; .ci/run runs it"]
 fn the_largest_robot_is_carried_by_the_ground() {
     let robot = millipede();
     let mut physics = Physics::new(&GPU, &[group(&robot, 16)], KernelForm::Auto).unwrap();

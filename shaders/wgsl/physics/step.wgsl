@@ -95,13 +95,12 @@ fn integrate(trunk_acceleration: Spatial) {
 fn step_physics(holding_kgm2: f32) -> Solution {
     prepare();
     var solution: Solution;
-    loop {
+    // Tested at the top: after a `break` at the bottom, Mesa 22's lavapipe gives a thread that has converged the result
+    // of its neighbours' further iterations.
+    while solution.iterations == 0u || (solution.error > TOLERANCE && solution.iterations < MAX_ITERATIONS) {
         var whole = inward_pass();
         whole.angular.diagonal += holding_kgm2;
         solution = outward_pass(free_acceleration(whole), solution.iterations + 1u);
-        if !(solution.error > TOLERANCE) || solution.iterations == MAX_ITERATIONS {
-            break;
-        }
     }
     integrate(solution.trunk_acceleration);
     return solution;
