@@ -79,6 +79,9 @@ if [ $# = 0 ] && adapter_works; then
     echo "setup: a Vulkan adapter works; no driver to install"
     exit 0
 fi
-install_from_conda_forge || apt_install libvulkan1 mesa-vulkan-drivers
+if ! install_from_conda_forge; then
+    apt_install libvulkan1 mesa-vulkan-drivers
+    echo "setup: Mesa 22 takes minutes to start on large robots; with micromamba, ./setup.sh --software installs a newer one"
+fi
 adapter_works || fail "Vulkan still finds no adapter; unset VK_ICD_FILENAMES and VK_DRIVER_FILES if they are set"
 echo "setup: done; \`bodyshop doctor\` shows which adapter is used"
