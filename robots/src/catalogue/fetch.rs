@@ -69,8 +69,11 @@ impl Origin {
             url.parse::<ureq::http::Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let host = address.as_ref().and_then(|uri| uri.host());
         let host = host.ok_or_else(|| RobotError::new(url, "this is not a web address", "begin it with https://"))?;
-        let mut config =
-            ureq::Agent::config_builder().timeout_connect(Some(CONNECT_TIMEOUT)).timeout_global(Some(FILE_TIMEOUT));
+        let cryptography = rustls::crypto::ring::default_provider().into();
+        let mut config = ureq::Agent::config_builder()
+            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography).build())
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_global(Some(FILE_TIMEOUT));
         if host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback()) {
             config = config.proxy(None);
         }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Tests the report and the explorer in headless Chromium. Needs Node.js 20, and chromium on the PATH or in $CHROMIUM.
-# Usage: [MODEL=/path/to/model] cli/view/tests/browser/run.sh [BODYSHOP]
+# Usage: [MODEL=/path/to/model] view/tests/browser/run.sh [BODYSHOP]
 set -eu
 BODYSHOP=$(realpath "${1:-target/release/bodyshop}")
 CHROMIUM=${CHROMIUM:-$(command -v chromium)}

@@ -1,6 +1,0 @@
-//! Integration tests of the report and the explorer's server. `cli/view/tests/browser` tests the pages themselves.
-
-mod explorer;
-mod fixture;
-mod plots;
-mod report;
