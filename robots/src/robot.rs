@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Pose, Shape};
+use crate::{Pose, Shape, TaskScale};
 
 /// The most joints that a robot may have.
 pub const MAX_JOINTS: usize = 127;
@@ -37,12 +37,22 @@ pub struct Robot {
     pub imu_position_m: DVec3,
     /// A joint's target is `nominal + action_scale · action`.
     pub action_scale_rad: f64,
+    /// The gait clock's period over the task's. Like the gains, it belongs to the controller.
+    #[serde(default = "one")]
+    pub clock_scale: f64,
     /// Sliding friction between the feet and the ground.
     pub ground_friction: f64,
     /// The size that sets commands and air time. A redesign keeps its original's, so that both face one task.
     pub task_size_m: f64,
+    /// The original's mass and top speeds, which a redesign also keeps. Zero in a record from before they were kept.
+    #[serde(default)]
+    pub task_scale: TaskScale,
     /// The trunk's frame in the frame of the file's root link.
     pub root_from_trunk: Pose,
+}
+
+fn one() -> f64 {
+    1.0
 }
 
 /// A rigid body.

@@ -114,7 +114,9 @@ fn trunk(name: &str) -> Robot {
         imu_position_m: dvec3(-0.02, 0.0, 0.04),
         action_scale_rad: 0.3,
         ground_friction: 1.0,
+        clock_scale: 1.0,
         task_size_m: 0.48,
+        task_scale: Default::default(),
         root_from_trunk: Pose::IDENTITY,
     }
 }

@@ -65,8 +65,10 @@ impl<'a> Draft<'a> {
             proxies: Vec::new(),
             imu_position_m: profile.imu_position_m.or(file_imu_m).unwrap_or_default(),
             action_scale_rad: 0.0,
+            clock_scale: 1.0,
             ground_friction: profile.ground_friction.or(tree.ground_friction).unwrap_or(1.0),
             task_size_m: 0.0,
+            task_scale: Default::default(),
             root_from_trunk,
         };
         let mut draft = Self {

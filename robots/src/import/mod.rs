@@ -21,7 +21,7 @@ use std::path::PathBuf;
 
 use draft::{Draft, Inputs};
 
-use crate::{LinkTree, Pose, Profile, Robot, RobotError};
+use crate::{LinkTree, Pose, Profile, Robot, RobotError, TaskScale};
 
 /// A robot, with what ties it back to its file.
 #[derive(Debug, Clone)]
@@ -87,6 +87,7 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
     proxies::place(&mut draft, &legs)?;
     motors::choose(&mut draft, &legs);
     check::result(&draft)?;
+    draft.robot.task_scale = TaskScale::of(&draft.robot);
 
     let Draft { robot, body_of_link, body_from_link, repaired, notes, .. } = draft;
     Ok(Imported { robot, tree, body_of_link, body_from_link, repaired, notes, source })
