@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Pose, Shape, TaskScale};
+use crate::{Motor, Pose, Shape, TaskScale};
 
 /// The most joints that a robot may have.
 pub const MAX_JOINTS: usize = 127;
@@ -22,6 +22,7 @@ pub(crate) const STEP_S: f64 = 0.005;
 
 /// Everything that the engine and the design space need to know about one robot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Robot {
     /// A short name for tables and file names.
     pub name: Arc<str>,
@@ -49,6 +50,32 @@ pub struct Robot {
     pub task_scale: TaskScale,
     /// The trunk's frame in the frame of the file's root link.
     pub root_from_trunk: Pose,
+}
+
+impl Serialize for Robot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// A record from before motors were kept gets estimated ones.
+impl<'de> Deserialize<'de> for Robot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut robot = Self::deserialize(deserializer)?;
+        let Self { bodies, joints, .. } = &robot;
+        let is_tree = bodies.len() == joints.len() + 1
+            && bodies.iter().enumerate().all(|(index, body)| body.parent.is_none_or(|parent| parent < index))
+            && joints.iter().all(|joint| joint.motor_body < bodies.len());
+        if !is_tree {
+            return Err(serde::de::Error::custom(format!("the bodies and joints of `{}` form no tree", robot.name)));
+        }
+        robot.estimate_motors();
+        Ok(robot)
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 fn one() -> f64 {
@@ -95,6 +122,9 @@ pub struct Joint {
     pub damping_nms: f64,
     /// Reflected rotor inertia.
     pub armature_kgm2: f64,
+    /// The part of the armature that no motor has, and that import added to keep the gains stable.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub added_armature_kgm2: f64,
     /// A spring towards `spring_rest_rad`.
     pub stiffness_nm: f64,
     /// The angle at which that spring is slack.
@@ -104,8 +134,14 @@ pub struct Joint {
     pub friction_nm: f64,
     /// Arms, neck and waist are asked to stay at their nominal angle.
     pub held: bool,
-    /// The motor.
+    /// How the motor is driven.
     pub actuator: Actuator,
+    /// The part that drives it. A redesign of the links leaves it as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motor: Motor,
+    /// The body whose mass includes the motor's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motor_body: usize,
 }
 
 /// A torque-limited PD motor.

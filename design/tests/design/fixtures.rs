@@ -58,6 +58,7 @@ fn add_chain(robot: &mut Robot, name: &str, side: f64, links: &[(DVec3, DVec3)])
             range_rad: if side == 0.0 { [-0.7, 0.7] } else { [-0.3, 1.1] },
             damping_nms: 0.05 * index as f64,
             armature_kgm2: 0.01,
+            added_armature_kgm2: 0.0,
             stiffness_nm: 0.02 * index as f64,
             spring_rest_rad: 0.0,
             friction_nm: 0.1 * index as f64,
@@ -69,6 +70,8 @@ fn add_chain(robot: &mut Robot, name: &str, side: f64, links: &[(DVec3, DVec3)])
                 torque_limit_nm: 24.0,
                 speed_limit_radps: 30.0,
             },
+            motor: bodyshop_robots::Motor::estimated(24.0, 30.0),
+            motor_body: 0,
         });
     }
     first..robot.bodies.len()

@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
             proxies: Vec::new(),
             imu_position_m: profile.imu_position_m.or(file_imu_m).unwrap_or_default(),
             action_scale_rad: 0.0,
-            clock_scale: 1.0,
+            clock_scale: profile.clock_scale.unwrap_or(1.0),
             ground_friction: profile.ground_friction.or(tree.ground_friction).unwrap_or(1.0),
             task_size_m: 0.0,
             task_scale: Default::default(),
@@ -123,11 +123,14 @@ impl<'a> Draft<'a> {
             range_rad,
             damping_nms: 0.0,
             armature_kgm2: 0.0,
+            added_armature_kgm2: 0.0,
             stiffness_nm: 0.0,
             spring_rest_rad: 0.0,
             friction_nm: 0.0,
             held: false,
             actuator: Actuator { nominal_rad, kp_nm: 0.0, kd_nms: 0.0, torque_limit_nm: 0.0, speed_limit_radps: 0.0 },
+            motor: Default::default(),
+            motor_body: 0,
         });
     }
 

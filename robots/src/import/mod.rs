@@ -76,7 +76,10 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
         notes.push("text that is not UTF-8 was read as U+FFFD, and is exported so".into());
     }
     let anatomy = anatomy::survey(inputs, &mut notes)?;
-    let mut draft = Draft::merge(inputs, &anatomy.locked, anatomy.root_from_trunk);
+    // After the survey, since a joint that a profile names is never locked.
+    let stated_motors = profile.stated_motors(&tree)?;
+    let profile = &profile.with_limits_of(&stated_motors);
+    let mut draft = Draft::merge(Inputs { profile, ..inputs }, &anatomy.locked, anatomy.root_from_trunk);
     draft.notes = notes;
     check::bodies(&draft)?;
     repair::inertials(&mut draft)?;
@@ -87,7 +90,8 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
     proxies::place(&mut draft, &legs)?;
     motors::choose(&mut draft, &legs);
     check::result(&draft)?;
-    draft.robot.task_scale = TaskScale::of(&draft.robot);
+    draft.robot.task_scale = profile.task_scale.unwrap_or_else(|| TaskScale::of(&draft.robot));
+    draft.notes.extend(profile.mount_motors(&mut draft.robot, stated_motors)?);
 
     let Draft { robot, body_of_link, body_from_link, repaired, notes, .. } = draft;
     Ok(Imported { robot, tree, body_of_link, body_from_link, repaired, notes, source })

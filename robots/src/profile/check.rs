@@ -42,11 +42,15 @@ impl Profile {
         };
         for (key, value) in [
             ("`action_scale_rad`", self.action_scale_rad),
+            ("`clock_scale`", self.clock_scale),
+            ("`task_scale`", self.task_scale.map(|scale| scale.mass_kg)),
             ("`ground_friction`", self.ground_friction),
             ("`task_size_m`", self.task_size_m),
         ] {
             require(value.is_none_or(positive), key, "give a number above zero")?;
         }
+        let mut speeds_mps = self.task_scale.iter().flat_map(|scale| scale.top_speed_mps);
+        require(speeds_mps.all(|speed| speed == 0.0 || positive(speed)), "`task_scale`", "give no negative speed")?;
         require(self.imu_position_m.is_none_or(bounded), "`imu_position_m`", "give three finite numbers")?;
         if let Some(trunk) = &self.trunk {
             let holds = positive(trunk.up.cross(trunk.forward).length()) && trunk.origin_m.is_none_or(bounded);
@@ -96,6 +100,7 @@ impl JointProfile {
             ("torque_limit_nm", self.torque_limit_nm),
             ("speed_limit_radps", self.speed_limit_radps),
             ("armature_kgm2", self.armature_kgm2),
+            ("added_armature_kgm2", self.added_armature_kgm2),
             ("damping_nms", self.damping_nms),
             ("stiffness_nm", self.stiffness_nm),
             ("friction_nm", self.friction_nm),

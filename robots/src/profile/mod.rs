@@ -3,6 +3,7 @@
 //! Every entry is optional: what is left out is read from the robot file, or guessed.
 
 mod check;
+mod motors;
 mod text;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,8 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Geometry, Imported, Inertial, Joint, Pose, Robot, Shape};
+use crate::{Geometry, Imported, Inertial, Joint, Pose, Robot, Shape, TaskScale};
+pub use motors::MotorProfile;
 
 /// Overrides for one robot. The default overrides nothing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,10 +28,14 @@ pub struct Profile {
     pub original: Option<String>,
     /// See [`Robot::action_scale_rad`].
     pub action_scale_rad: Option<f64>,
+    /// See [`Robot::clock_scale`].
+    pub clock_scale: Option<f64>,
     /// See [`Robot::ground_friction`].
     pub ground_friction: Option<f64>,
     /// See [`Robot::task_size_m`].
     pub task_size_m: Option<f64>,
+    /// See [`Robot::task_scale`].
+    pub task_scale: Option<TaskScale>,
     /// See [`Robot::imu_position_m`].
     pub imu_position_m: Option<DVec3>,
     /// All the joints that are fixed at zero. Sliding joints always are.
@@ -39,6 +45,14 @@ pub struct Profile {
     /// By joint name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub joints: BTreeMap<String, JointProfile>,
+    /// A CSV file whose rows `motors` may name; relative to the profile.
+    pub motor_table: Option<String>,
+    /// By joint name, in which `*` stands for any text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub motors: BTreeMap<String, MotorProfile>,
+    /// By the same: the body whose mass includes the motor's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub motor_bodies: BTreeMap<String, String>,
     /// All the feet.
     pub feet: Option<Vec<FootProfile>>,
     /// By body name: its twin, its own name on the centre line, or `""` for neither.
@@ -84,6 +98,7 @@ pub struct JointProfile {
     pub speed_limit_radps: Option<f64>,
     pub range_rad: Option<[f64; 2]>,
     pub armature_kgm2: Option<f64>,
+    pub added_armature_kgm2: Option<f64>,
     pub damping_nms: Option<f64>,
     pub stiffness_nm: Option<f64>,
     pub spring_rest_rad: Option<f64>,
@@ -170,10 +185,10 @@ impl Profile {
         let axis =
             |unit: DVec3| (rotation * unit).map(|x| if (x - x.round()).abs() < 1e-12 { x.round() + 0.0 } else { x });
         Self {
-            file: None,
-            original: None,
             name: Some(robot.name.to_string()),
             action_scale_rad: Some(robot.action_scale_rad),
+            clock_scale: Some(robot.clock_scale),
+            task_scale: Some(robot.task_scale),
             ground_friction: Some(robot.ground_friction),
             task_size_m: Some(robot.task_size_m),
             imu_position_m: Some(robot.imu_position_m),
@@ -184,7 +199,9 @@ impl Profile {
             mirrors: mirrors.collect(),
             inertials: imported.repaired.iter().map(|&body| (name_of(body), robot.bodies[body].inertial)).collect(),
             proxies: Some(proxies.collect()),
+            ..Self::default()
         }
+        .pin_motors(robot)
     }
 }
 
@@ -198,6 +215,7 @@ impl JointProfile {
             speed_limit_radps: Some(joint.actuator.speed_limit_radps),
             range_rad: Some(joint.range_rad),
             armature_kgm2: Some(joint.armature_kgm2),
+            added_armature_kgm2: Some(joint.added_armature_kgm2).filter(|&added| added > 0.0),
             damping_nms: Some(joint.damping_nms),
             stiffness_nm: Some(joint.stiffness_nm),
             spring_rest_rad: Some(joint.spring_rest_rad),

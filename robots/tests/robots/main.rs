@@ -5,4 +5,5 @@ mod export;
 mod families;
 mod import;
 mod mjcf;
+mod motors;
 mod render;

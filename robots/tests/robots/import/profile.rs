@@ -25,7 +25,7 @@ fn a_profile_beside_the_file_pins_everything() {
     std::fs::write(folder.path().join("dog.profile.toml"), text).unwrap();
     let again = load(&path).unwrap();
     assert_eq!(again.robot, robot);
-    assert_eq!(again.notes, [""; 0]);
+    assert!(again.notes.iter().all(|note| note.contains("motors")), "{:?}", again.notes);
 }
 
 #[test]
