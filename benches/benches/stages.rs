@@ -89,7 +89,7 @@ impl Stages<'_> {
         let pairs = spaces.iter().zip(&designs).flat_map(|(&space, design)| [(space, &design[..]); EACH]);
         self.time("robots_of", || Ok(robots_of(&pairs.clone().collect::<Vec<_>>())))?;
 
-        let trial = |robot| Trial { robot, episodes: EACH, steps: 50, seed: 0 };
+        let trial = |robot| Trial { robot, episodes: EACH, steps: 50, seed: 0, forward_mps: None };
         self.time("rollouts", || agent.run(&self.robots.iter().map(trial).collect::<Vec<_>>()))?;
         if self.wants("search") {
             let objective = Objective::new(agent, &spaces, 64, 0, &backend)?;

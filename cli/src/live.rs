@@ -11,22 +11,24 @@ use glam::{DQuat, DVec3};
 pub struct Live(pub Agent);
 
 /// No noise, no random pushes and no time limit: only the viewer disturbs a robot.
-fn task() -> TaskSettings {
-    TaskSettings { episode_steps: 1_000_000_000, ..TaskSettings::calm() }
+fn undisturbed(task: &TaskSettings) -> TaskSettings {
+    let TaskSettings { noise, disturbances, .. } = TaskSettings::calm();
+    TaskSettings { episode_steps: 1_000_000_000, single_episode: false, noise, disturbances, ..task.clone() }
 }
 
 impl Simulator for Live {
     fn start(&self, robots: &[&Robot]) -> Result<Box<dyn Simulation + '_>, BoxError> {
         let seeded: Vec<_> = robots.iter().map(|&robot| (robot, vec![0])).collect();
-        let mut walk =
-            Walk { driver: Driver::new(&self.0, &seeded, &task())?, walkers: vec![Walker::default(); robots.len()] };
+        let mut walk = Walk {
+            driver: Driver::new(&self.0, &seeded, &undisturbed(self.0.task()))?,
+            walkers: vec![Walker::default(); robots.len()],
+        };
         walk.reset()?;
         Ok(Box::new(walk))
     }
 
     fn top_speed_mps(&self, robot: &Robot) -> f64 {
-        let task = task();
-        f64::from(task.command_limit).min(f64::from(task.command_per_size) * robot.task_size_m)
+        self.0.task().command_limits(robot)[0].into()
     }
 }
 

@@ -7,6 +7,7 @@ mod live;
 mod options;
 mod out_folder;
 mod output_file;
+mod task_args;
 mod terminal;
 
 use std::process::ExitCode;

@@ -31,8 +31,10 @@ mod physics;
 mod task;
 
 pub use batch::{Group, KernelForm, State};
+pub use bodyshop_robots::Goal;
 pub use bodyshop_shaders::layout::{
-    Disturbances, GRAVITY_MPS2, Noise, PHYSICS_STEP_S, RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
+    Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, JointObservation, Noise, PHYSICS_STEP_S,
+    RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
 };
 pub use error::EngineError;
 pub use gpu::Gpu;
@@ -40,4 +42,4 @@ pub use model::{MAX_SHAPES, structure_classes};
 pub use physics::{
     Answer, Case, Cases, MAX_CASE_STEPS, Physics, SelfCheck, SolverReport, self_check, simulate, stands,
 };
-pub use task::{Environments, ObservationLayout, Outcome, TaskSettings};
+pub use task::{Environments, ObservationLayout, Outcome, TaskSettings, Units};

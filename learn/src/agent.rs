@@ -15,14 +15,16 @@ use crate::{Compute, Driver, LearnError, Model};
 
 /// Steps that a bank's episodes run before any state is kept.
 const SETTLING_STEPS: usize = 25;
-/// States kept from each of a bank's environments, and the steps between them. The gait clock's 25 steps share no
-/// factor with the gap, so every phase is seen.
+/// States kept from each of a bank's environments, and the steps between them. The visits span several periods of the
+/// gait clock.
 const BANK_VISITS: usize = 32;
 const BANK_GAP: usize = 3;
 
 /// A model, ready to run.
 pub struct Agent {
     pub(crate) compute: Compute,
+    task: TaskSettings,
+    has_energy: bool,
     pub(crate) scaling: Scaling,
     pub(crate) policy: PolicyNet,
     pub(crate) policy_weights: Weights,
@@ -39,7 +41,7 @@ pub struct StateBank {
 }
 
 impl Agent {
-    /// Uploads a model.
+    /// Uploads a model, to run on its own task.
     pub fn new(model: &Model, compute: &Compute) -> Self {
         let (policy, critic) = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
         let flat = |values: &[f32]| upload(values.to_vec(), [values.len()], compute.device());
@@ -48,17 +50,29 @@ impl Agent {
             // Gradients in the design are too small for tensor cores.
             critic_weights: critic.layout.weights(&flat(&model.critic)),
             compute: compute.clone(),
+            task: model.card.task.clone(),
+            has_energy: model.card.shape.extended,
             scaling: model.card.scaling.clone(),
             policy,
             critic,
         }
     }
 
+    /// The same model on another task.
+    pub fn with_task(self, task: TaskSettings) -> Self {
+        Self { task, ..self }
+    }
+
+    /// The task of its rollouts and state banks.
+    pub fn task(&self) -> &TaskSettings {
+        &self.task
+    }
+
     fn state_bank(&self, robots: &[&Robot], states: usize, seed: u64) -> Result<StateBank, LearnError> {
         let each = states.div_ceil(BANK_VISITS);
         let seeds = seeds::many(seed, Purpose::Bank, each);
         let robots: Vec<(&Robot, Vec<u64>)> = robots.iter().map(|&robot| (robot, seeds.clone())).collect();
-        let mut driver = Driver::new(self, &robots, &TaskSettings::default())?;
+        let mut driver = Driver::new(self, &robots, &TaskSettings { single_episode: false, ..self.task.clone() })?;
         let (mut observations, mut outcomes) = (Vec::new(), Vec::new());
         for step in 1..=SETTLING_STEPS + BANK_VISITS * BANK_GAP {
             let [observation, outcome] = driver.step()?;
@@ -96,13 +110,28 @@ impl Critic for Agent {
         states: Range<usize>,
         descriptions: &Descriptions,
     ) -> Tensor<2> {
+        self.values_and_energies(bank, robot_of_design, states, descriptions).0
+    }
+
+    fn has_energy(&self) -> bool {
+        self.has_energy
+    }
+
+    fn values_and_energies(
+        &self,
+        bank: &StateBank,
+        robot_of_design: &[usize],
+        states: Range<usize>,
+        descriptions: &Descriptions,
+    ) -> (Tensor<2>, Option<Tensor<2>>) {
         let (device, bodies) = (self.compute.device(), Bodies::new(descriptions, &self.scaling));
         let rows =
             robot_of_design.iter().flat_map(|robot| states.clone().map(move |state| robot * bank.states + state));
         let observations = bank.observations.clone().select(0, indices(rows, device));
         let mut samples = Samples::in_runs(observations, bank.layout, &vec![states.len(); robot_of_design.len()]);
         samples.features = Senses::new(bank.layout, &bodies, device).features(samples.features, samples.design.clone());
-        let heads = self.critic.values(&self.critic_weights, &bodies, &samples);
-        heads.mean_dim(1).reshape([robot_of_design.len(), states.len()])
+        let means = self.critic.means(&self.critic_weights, &bodies, &samples);
+        let value = |kind| means.clone().narrow(1, kind, 1).reshape([robot_of_design.len(), states.len()]);
+        (value(0), self.has_energy.then(|| value(1)))
     }
 }

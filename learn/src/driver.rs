@@ -1,6 +1,5 @@
 //! Runs a frozen policy in the engine, one control step at a time.
 
-use bodyshop_design::describe;
 use bodyshop_engine::{Environments, Group, KernelForm, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
@@ -13,6 +12,7 @@ pub struct Driver<'a> {
     /// The simulation: steer it, push it and read its poses and statistics here.
     pub environments: Environments,
     agent: &'a Agent,
+    task: TaskSettings,
     bodies: Bodies,
     prepared: Prepared,
     senses: Senses,
@@ -20,10 +20,12 @@ pub struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    /// Gives each robot one environment for each of its seeds, numbered through the robots in order.
+    /// Gives each robot one environment for each of its seeds, numbered through the robots in order. Each is
+    /// loaded with the payload of `task`.
     pub fn new(agent: &'a Agent, robots: &[(&Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
         let device = agent.compute.device();
-        let designs: Vec<&Robot> = robots.iter().map(|(robot, _)| *robot).collect();
+        let loaded: Vec<Robot> = robots.iter().map(|(robot, _)| robot.carrying(task.payload_kg)).collect();
+        let designs: Vec<&Robot> = loaded.iter().collect();
         let groups = Group::sharing(&designs, robots.iter().map(|(_, seeds)| seeds.len()));
         let mut environments = Environments::new(agent.compute.gpu(), &groups, task, KernelForm::Auto)?;
         let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
@@ -31,7 +33,7 @@ impl<'a> Driver<'a> {
         environments.set_designs(&designs.iter().copied().enumerate().collect::<Vec<_>>())?;
         environments.queue_slots(&slots)?;
         environments.reset(&seeds)?;
-        let bodies = Bodies::new(&describe(&designs, device), &agent.scaling).with_gaits(designs);
+        let bodies = Bodies::of(&designs, task, &agent.scaling, device);
         let layout = environments.layout();
         Ok(Self {
             prepared: agent.policy.prepare(&agent.policy_weights, &bodies),
@@ -39,6 +41,7 @@ impl<'a> Driver<'a> {
             actions: Tensor::zeros([seeds.len(), layout.max_joints], device),
             environments,
             agent,
+            task: task.clone(),
             bodies,
         })
     }
@@ -46,8 +49,10 @@ impl<'a> Driver<'a> {
     /// Gives the robots of [`Driver::new`] other numbers, in the middle of their episodes.
     pub fn reshape(&mut self, robots: &[&Robot]) -> Result<(), LearnError> {
         let Agent { compute, scaling, policy, policy_weights, .. } = self.agent;
+        let loaded: Vec<Robot> = robots.iter().map(|robot| robot.carrying(self.task.payload_kg)).collect();
+        let robots: Vec<&Robot> = loaded.iter().collect();
         self.environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
-        self.bodies = Bodies::new(&describe(robots, compute.device()), scaling).with_gaits(robots.iter().copied());
+        self.bodies = Bodies::of(&robots, &self.task, scaling, compute.device());
         self.prepared = policy.prepare(policy_weights, &self.bodies);
         Ok(())
     }

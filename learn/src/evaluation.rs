@@ -2,6 +2,7 @@
 
 use bodyshop_design::{BoxError, Episode, Evaluator, Trial};
 use bodyshop_engine::{EnvStatistics, Outcome, Status, TaskSettings, structure_classes};
+use bodyshop_robots::{Goal, Robot};
 
 use crate::backend::download;
 use crate::seeds::{self, Purpose};
@@ -17,13 +18,15 @@ struct Entry {
 }
 
 impl Agent {
-    /// Runs episodes of equal length as one batch.
+    /// Runs episodes of equal length, all with fixed commands or all without, as one batch.
     fn episodes(&self, trials: &[Trial<'_>], batch: &[Entry]) -> Result<Vec<Episode>, LearnError> {
         let steps = trials[batch[0].trial].steps;
         let seeded = |own: &[Entry]| (trials[own[0].trial].robot, own.iter().map(|entry| entry.seed).collect());
         let robots: Vec<_> = batch.chunk_by(|a, b| a.trial == b.trial).map(seeded).collect();
-        let task = TaskSettings { episode_steps: steps as u32, single_episode: true, ..TaskSettings::default() };
+        let task = TaskSettings { episode_steps: steps as u32, single_episode: true, ..self.task().clone() };
         let mut driver = Driver::new(self, &robots, &task)?;
+        let ahead = |entry: &Entry| trials[entry.trial].forward_mps.map(|speed_mps| [speed_mps, 0.0, 0.0]);
+        driver.environments.set_commands(batch.iter().map(ahead).collect::<Option<Vec<_>>>().as_deref())?;
         for step in 1..=steps + 1 {
             let [_, outcomes] = driver.step()?;
             if step.is_multiple_of(STEPS_BETWEEN_LOOKS) && all_idle(&download(outcomes)?) {
@@ -47,7 +50,8 @@ impl Evaluator for Agent {
         // Robots of a similar size share a batch, so that few rows carry padding, and those of one structure a group.
         let classes = structure_classes(&trials.iter().map(|trial| trial.robot).collect::<Vec<_>>());
         let mut order = Vec::from_iter(0..trials.len());
-        order.sort_by_key(|&trial| (trials[trial].steps, trials[trial].robot.joints.len(), classes[trial]));
+        let kind = |trial: usize| (trials[trial].steps, trials[trial].forward_mps.is_some());
+        order.sort_by_key(|&trial| (kind(trial), trials[trial].robot.joints.len(), classes[trial]));
         let entries_of = |trial: usize| {
             let seeds = seeds::many(trials[trial].seed, Purpose::Episodes, trials[trial].episodes);
             seeds.into_iter().map(move |seed| Entry { trial, seed })
@@ -55,7 +59,7 @@ impl Evaluator for Agent {
         let entries: Vec<Entry> = order.into_iter().flat_map(entries_of).collect();
 
         let mut results = vec![Vec::new(); trials.len()];
-        for equally_long in entries.chunk_by(|a, b| trials[a.trial].steps == trials[b.trial].steps) {
+        for equally_long in entries.chunk_by(|a, b| kind(a.trial) == kind(b.trial)) {
             let batches = equally_long.len().div_ceil(self.batch_envs());
             for batch in equally_long.chunks(equally_long.len().div_ceil(batches)) {
                 for (entry, episode) in batch.iter().zip(self.episodes(trials, batch)?) {
@@ -64,6 +68,18 @@ impl Evaluator for Agent {
             }
         }
         Ok(results)
+    }
+
+    fn goal(&self) -> Goal {
+        self.task().goal
+    }
+
+    fn payload_kg(&self) -> f64 {
+        self.task().payload_kg
+    }
+
+    fn top_speed_mps(&self, robot: &Robot) -> f32 {
+        self.task().command_limits(robot)[0]
     }
 }
 

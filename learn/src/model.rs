@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use bodyshop_engine::TaskSettings;
+use bodyshop_robots::Robot;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -11,9 +13,11 @@ use crate::archive::{Archive, Format, Unreadable, write_atomically};
 use crate::network::{CriticNet, Layout, NetworkShape, PolicyNet, Preset, Scaling};
 use crate::train::DesignMix;
 
-const FORMAT: Format = Format { name: "model", version: 1 };
+const FORMAT: Format = Format { name: "model", version: 2 };
 /// Ten times the largest preset.
 const LARGEST_FILE_BYTES: u64 = 256 << 20;
+/// A speed, or a mass with its payload, may pass those of training by this share.
+const LEEWAY: f64 = 0.05;
 
 /// One stretch of training that a model went through.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,6 +28,12 @@ pub struct TrainingRecord {
     pub levels: Vec<f32>,
     /// The designs that it trained on.
     pub designs: DesignMix,
+    /// The task that it trained on.
+    #[serde(default = "TaskSettings::absolute")]
+    pub task: TaskSettings,
+    /// Whether the policy was frozen.
+    #[serde(default)]
+    pub critic_only: bool,
     /// Control steps over all environments.
     pub steps: u64,
     /// The seed.
@@ -39,6 +49,9 @@ pub struct ModelCard {
     pub shape: NetworkShape,
     /// How descriptions are standardised.
     pub scaling: Scaling,
+    /// The task of its last training, which everything runs it on unless told otherwise.
+    #[serde(default = "TaskSettings::absolute")]
+    pub task: TaskSettings,
     /// Its training, oldest first.
     pub training: Vec<TrainingRecord>,
 }
@@ -48,6 +61,27 @@ impl ModelCard {
     pub fn level_of(&self, robot: &str) -> f32 {
         let records = self.training.iter().flat_map(|record| record.robots.iter().zip(&record.levels));
         records.rev().find(|(name, _)| *name == robot).map_or(0.0, |(_, &level)| level)
+    }
+
+    /// What a task asks of a robot that the policy was never trained for, if anything.
+    pub fn untrained(&self, task: &TaskSettings, robot: &Robot) -> Option<String> {
+        let (mut speed_mps, mut payload_kg) = (0.0_f32, 0.0_f64);
+        for record in self.training.iter().filter(|record| !record.critic_only) {
+            // A speed or payload in absolute units says nothing about robots of other sizes.
+            let met = record.robots.iter().any(|name| **name == *robot.name);
+            let own = TaskSettings { speed_mps: record.task.speed_mps.filter(|_| met), ..record.task.clone() };
+            speed_mps = speed_mps.max(own.fastest_command_mps(robot));
+            let varied_kg = record.designs.payload_share * robot.mass_kg();
+            payload_kg = payload_kg.max(varied_kg + if met { own.payload_kg } else { 0.0 });
+        }
+        let asked_mps = task.fastest_command_mps(robot);
+        if asked_mps > (1.0 + LEEWAY as f32) * speed_mps {
+            Some(format!("commands reach {asked_mps:.2} m/s, and the model was trained up to {speed_mps:.2} m/s"))
+        } else {
+            let asked_kg = task.payload_kg;
+            (asked_kg > payload_kg + LEEWAY * robot.mass_kg())
+                .then(|| format!("the payload is {asked_kg} kg, and the model was trained up to {payload_kg:.1} kg"))
+        }
     }
 }
 
@@ -71,7 +105,7 @@ impl Model {
     pub fn untrained(preset: Preset, scaling: Scaling, rng: &mut impl rand::Rng) -> Self {
         let shape = preset.shape();
         let [policy, critic] = layouts(&shape).map(|layout| layout.initial(rng));
-        Self { card: ModelCard { shape, scaling, training: Vec::new() }, policy, critic }
+        Self { card: ModelCard { shape, scaling, task: TaskSettings::default(), training: Vec::new() }, policy, critic }
     }
 
     /// The model inside this library.
@@ -131,9 +165,10 @@ impl Model {
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
         let (archive, card): (Archive, ModelCard) = Archive::decode(FORMAT, bytes)?;
-        if card.shape != card.shape.preset.shape() || !card.scaling.is_whole() {
+        let shape = NetworkShape { extended: card.shape.extended, ..card.shape.preset.shape() };
+        if card.shape != shape || !card.scaling.is_whole() || card.task.check().is_err() {
             return Err(Unreadable::Damaged(
-                "its network shape or feature scaling is not one that bodyshop writes".into(),
+                "its network shape, feature scaling or task is not one that bodyshop writes".into(),
             ));
         }
         let [policy, critic] = layouts(&card.shape).map(|layout| {

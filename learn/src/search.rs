@@ -1,6 +1,7 @@
 //! What a design search needs besides an [`Agent`](crate::Agent): a size for its passes, and a critic fitted to it.
 
 use bodyshop_design::Constraints;
+use bodyshop_engine::TaskSettings;
 use bodyshop_robots::Robot;
 
 use crate::train::{DesignMix, Job, RandomDesigns, Settings, Trainer};
@@ -22,18 +23,26 @@ impl Model {
         compute: &Compute,
         robots: &[Robot],
         constraints: &Constraints,
+        task: &TaskSettings,
         steps: u64,
         seed: u64,
     ) -> Result<Self, LearnError> {
         let mut settings = Settings {
             steps,
             seed,
+            task: TaskSettings { single_episode: false, ..task.clone() },
             network: self.card.shape.preset,
             ..Settings::suited_to(compute.backend(), robots.len())
         };
         settings.ppo.policy_epochs = 0;
         settings.curriculum.start = 1.0;
-        settings.designs = DesignMix { paper_share: 0.0, constraints: constraints.clone(), uniform_share: 0.5 };
+        settings.designs = DesignMix {
+            paper_share: 0.0,
+            constraints: constraints.clone(),
+            uniform_share: 0.5,
+            clock_factor: 1.0,
+            ..settings.designs
+        };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;
         let mut trainer = Trainer::new(
             Job { compute, collective: &Alone, robots, settings: &settings, from: Some(self) },

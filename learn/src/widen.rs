@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use crate::model::layouts;
-use crate::network::{Layout, Preset};
+use crate::network::{Layout, NetworkShape, Preset};
 use crate::seeds::{self, Purpose};
 use crate::{LearnError, Model, ModelCard};
 
@@ -34,13 +34,37 @@ fn widen(mut flat: &[f32], old: &Layout, new: &Layout, rng: &mut impl rand::Rng)
     wide
 }
 
+/// Extensions are whole matrices after the last, or rows after a matrix's last, and start at zero.
+fn extend(flat: &[f32], old: &Layout, new: &Layout) -> Vec<f32> {
+    let (mut values, mut old_shapes) = (flat.iter().copied(), old.matrices().map(|(_, shape)| shape));
+    let mut extended = Vec::with_capacity(new.count());
+    for (_, [rows, columns]) in new.matrices() {
+        let end = extended.len() + rows * columns;
+        extended.extend(values.by_ref().take(old_shapes.next().map_or(0, |[rows, columns]| rows * columns)));
+        extended.resize(end, 0.0);
+    }
+    extended
+}
+
 impl Model {
+    /// This model with its preset's present inputs and values. Its old outputs stay as they are.
+    pub(crate) fn extended(&self) -> Self {
+        let shape = self.card.shape.preset.shape();
+        let (old, new) = (layouts(&self.card.shape), layouts(&shape));
+        Self {
+            policy: extend(&self.policy, &old[0], &new[0]),
+            critic: extend(&self.critic, &old[1], &new[1]),
+            card: ModelCard { shape, ..self.card.clone() },
+        }
+    }
+
     /// This model with the networks of a preset. Only `small` can change, to `wide`.
     pub fn resized(self, preset: Preset) -> Result<Self, LearnError> {
         match (self.card.shape.preset, preset) {
             (from, to) if from == to => Ok(self),
             (Preset::Small, Preset::Wide) => {
-                let (shape, mut rng) = (preset.shape(), seeds::generator(0, Purpose::Weights, 0));
+                let shape = NetworkShape { extended: self.card.shape.extended, ..preset.shape() };
+                let mut rng = seeds::generator(0, Purpose::Weights, 0);
                 let (old, new) = (layouts(&self.card.shape), layouts(&shape));
                 Ok(Self {
                     policy: widen(&self.policy, &old[0], &new[0], &mut rng),

@@ -23,8 +23,16 @@ const PHYSICS_STAGES: &str = stages!(
     "physics/step"
 );
 const PHYSICS_ENTRY: &str = stages!("physics/main");
-const TASK_STAGES: &str =
-    stages!("task/random", "task/episode", "task/act", "task/survey", "task/reward", "task/observe", "task/main");
+const TASK_STAGES: &str = stages!(
+    "task/random",
+    "task/scales",
+    "task/episode",
+    "task/act",
+    "task/survey",
+    "task/reward",
+    "task/observe",
+    "task/main"
+);
 
 /// What a kernel does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -100,6 +108,6 @@ impl Kernel {
             terms => RewardTerms::TYPE.fields().iter().map(|(name, _)| *name).collect::<Vec<_>>(),
         };
         let stages = templates.render_str(&[PHYSICS_STAGES, rest].concat(), values);
-        layout::declarations() + &stages.expect("the stage files are valid templates")
+        layout::declarations(self.program) + &stages.expect("the stage files are valid templates")
     }
 }

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use bodyshop_design::{Evaluator, Summary, Trial};
-use bodyshop_engine::TaskSettings;
 use bodyshop_learn::{Agent, Compute};
 use serde::Serialize;
 
 use crate::options::{AdapterArgs, ModelArgs, resolve_readable};
+use crate::task_args::TaskArgs;
 use crate::terminal::table;
 
 /// Roll a frozen policy out, and score each robot.
@@ -30,6 +30,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     adapter: AdapterArgs,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 #[derive(Serialize)]
@@ -42,12 +44,20 @@ struct Row<'a> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (robots, status) = resolve_readable(&args.robots)?;
     let model = args.model.load()?;
+    let task = args.task.task(&model.card.task)?;
     let compute = Compute::open(args.adapter.open()?)?;
-    eprintln!("{compute}");
-    let (episodes, steps) = (args.episodes as usize, TaskSettings::default().episode_steps as usize);
-    let trials: Vec<Trial> =
-        robots.iter().map(|(_, imported)| Trial { robot: &imported.robot, episodes, steps, seed: args.seed }).collect();
-    let results = Agent::new(&model, &compute).run(&trials).map_err(anyhow::Error::from_boxed)?;
+    eprintln!("{compute}\ntask: {task}");
+    for (name, imported) in &robots {
+        if let Some(beyond) = model.card.untrained(&task, &imported.robot) {
+            eprintln!("warning: {name}: {beyond}; `bodyshop train --from` with the same task flags trains for it");
+        }
+    }
+    let (episodes, steps) = (args.episodes as usize, task.episode_steps as usize);
+    let trials: Vec<Trial> = robots
+        .iter()
+        .map(|(_, imported)| Trial { robot: &imported.robot, episodes, steps, seed: args.seed, forward_mps: None })
+        .collect();
+    let results = Agent::new(&model, &compute).with_task(task).run(&trials).map_err(anyhow::Error::from_boxed)?;
     let rows: Vec<Row> = robots
         .iter()
         .zip(&results)

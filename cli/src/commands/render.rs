@@ -13,6 +13,7 @@ use crate::exit::BadInput;
 use crate::live::Live;
 use crate::options::{AdapterArgs, ModelArgs, resolve_all};
 use crate::output_file::OutputFile;
+use crate::task_args::TaskArgs;
 
 /// Every frame is held in memory, at three bytes a pixel.
 const MOST_PIXELS: usize = 300_000_000;
@@ -53,7 +54,7 @@ pub struct Args {
     /// Let them walk this long first; without --seconds, this gives a still in mid-stride
     #[arg(long, value_name = "S", help_heading = "Walking", value_parser = within(0.0..=600.0))]
     after: Option<f64>,
-    /// The forward command [default: 60% of the largest in the slowest robot's task]
+    /// The forward command [default: --speed, or 60% of the largest in the slowest robot's task]
     #[arg(long, value_name = "M/S", help_heading = "Walking", value_parser = within(-10.0..=10.0))]
     forward: Option<f64>,
     /// The command to the left
@@ -66,6 +67,8 @@ pub struct Args {
     model: ModelArgs,
     #[command(flatten)]
     adapter: AdapterArgs,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -87,11 +90,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let simulator = Live(Agent::new(&args.model.load()?, &Compute::open(args.adapter.open()?)?));
+    let model = args.model.load()?;
+    let task = args.task.task(&model.card.task)?;
+    let asked_mps = args.forward.or(task.speed_mps.map(f64::from));
+    let simulator = Live(Agent::new(&model, &Compute::open(args.adapter.open()?)?).with_task(task));
     let robots: Vec<_> = imports.iter().map(|imported| &imported.robot).collect();
     let top_speed_mps = robots.iter().map(|robot| simulator.top_speed_mps(robot)).fold(f64::MAX, f64::min);
-    let command =
-        [args.forward.or(Some(0.6 * top_speed_mps)), args.sideways, args.turning].map(Option::unwrap_or_default);
+    let command = [asked_mps.or(Some(0.6 * top_speed_mps)), args.sideways, args.turning].map(Option::unwrap_or_default);
     let mut simulation = simulator.start(&robots).map_err(anyhow::Error::from_boxed)?;
     let animation = film.walking(&mut *simulation, command, args.after.unwrap_or(1.0), frames);
     out.write(&animation.map_err(anyhow::Error::from_boxed)?.png())?;

@@ -15,6 +15,7 @@ use crate::exit::{self, BadInput};
 use crate::input_file;
 use crate::options::{RankArgs, load_model, robots_named};
 use crate::output_file::OutputFile;
+use crate::task_args::TaskArgs;
 use crate::terminal::{Meter, log_line, table};
 
 /// Train a policy and a critic on one robot or many. The same command resumes a stopped run.
@@ -57,6 +58,8 @@ pub struct Args {
     dry_run: bool,
     #[command(flatten)]
     ranks: RankArgs,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 const MAX_CONFIG_MIB: u64 = 1;
@@ -97,6 +100,7 @@ impl Args {
         if let Some(model) = from {
             settings.steps /= FINE_TUNING_SHARE;
             settings.network = model.card.shape.preset;
+            settings.task = model.card.task.clone();
         }
         settings = RunFolder::settings_or(&self.out, settings);
         if let Some(path) = &self.config {
@@ -105,6 +109,7 @@ impl Args {
                 settings.overlaid(text.parse()?).map_err(|problem| anyhow::anyhow!("{problem}; {remedy}"))
             })?;
         }
+        settings.task = self.task.task(&settings.task)?;
         let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
         let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
         let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
@@ -138,6 +143,7 @@ fn print_plan(job: Job) -> anyhow::Result<ExitCode> {
 fn train(job: Job, args: &Args, stop: &AtomicBool) -> anyhow::Result<ExitCode> {
     let speaks = job.collective.rank() == 0;
     let mut run = RunFolder::open(job, &args.out)?;
+    run.notes.insert(0, format!("task: {}", job.settings.task));
     run.notes.iter().filter(|_| speaks).for_each(|note| eprintln!("{note}"));
     let mut meter = speaks.then(|| Meter::new(job.settings.steps, run.progress().steps));
     let mut report =

@@ -31,8 +31,13 @@ pub(crate) fn roll_out(
     episodes: Episodes,
     seed: impl Fn(usize) -> u64,
 ) -> Result<Vec<Vec<Vec<Episode>>>, BoxError> {
-    let trial =
-        |(position, robot)| Trial { robot, episodes: episodes.count, steps: episodes.steps, seed: seed(position) };
+    let trial = |(position, robot)| Trial {
+        robot,
+        episodes: episodes.count,
+        steps: episodes.steps,
+        seed: seed(position),
+        forward_mps: None,
+    };
     let trials: Vec<Trial<'_>> = robots.iter().flat_map(|list| list.iter().enumerate().map(trial)).collect();
     let mut results = if trials.is_empty() { Vec::new() } else { evaluator.run(&trials)? };
     for episode in results.iter_mut().flatten() {

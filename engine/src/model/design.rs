@@ -8,6 +8,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::structure::{Structure, refuse, shapes_by_body};
 use super::weights::SolverWeights;
 use crate::EngineError;
+use crate::task::task_scale;
 
 /// Observations divide by the standing height.
 const MIN_STANDING_HEIGHT_M: f64 = 1e-3;
@@ -102,6 +103,9 @@ fn check_numbers(design: &Robot) -> Result<(), EngineError> {
     if !task.into_iter().chain(proxies).chain(soles).all(finite) {
         return Err(refuse(design, "the action scale, task size, IMU position, feet and proxies must be finite"));
     }
+    if !(design.task_size_m > 0.0 && finite(design.clock_scale) && design.clock_scale > 0.0) {
+        return Err(refuse(design, "the task size and the clock scale must be above zero"));
+    }
     Ok(())
 }
 
@@ -110,6 +114,7 @@ fn narrow(vector: DVec3) -> [f32; 3] {
 }
 
 fn robot_design(design: &Robot) -> RobotDesign {
+    let scale = task_scale(design);
     RobotDesign {
         imu_position_b_m: narrow(design.imu_position_m),
         action_scale_rad: design.action_scale_rad as f32,
@@ -117,6 +122,9 @@ fn robot_design(design: &Robot) -> RobotDesign {
         task_size_m: design.task_size_m as f32,
         standing_height_m: design.standing_height_m().max(MIN_STANDING_HEIGHT_M) as f32,
         mass_kg: design.mass_kg() as f32,
+        top_speed_mps: scale.top_speed_mps.map(|speed| speed as f32),
+        task_mass_kg: scale.mass_kg as f32,
+        clock_scale: design.clock_scale as f32,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod host;
 mod observation;
+mod scales;
 mod settings;
 mod snapshot;
 
@@ -14,7 +15,8 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 pub use observation::{ObservationLayout, Outcome};
-pub use settings::TaskSettings;
+pub(crate) use scales::task_scale;
+pub use settings::{TaskSettings, Units};
 
 use crate::batch::{Batch, check_count, uniform_buffer};
 use crate::{EngineError, Gpu, Group, KernelForm, State};
@@ -34,7 +36,7 @@ pub struct Environments {
 
 impl Environments {
     /// Compiles the kernels and allocates the groups' environments, at level 1 and each with its index as its seed.
-    /// The first step begins every episode.
+    /// The first step begins every episode. Robots are simulated as given: add a payload with [`Robot::carrying`].
     pub fn new(gpu: &Gpu, groups: &[Group], settings: &TaskSettings, form: KernelForm) -> Result<Self, EngineError> {
         settings.check()?;
         let uniforms = settings.uniforms().map(|bytes| uniform_buffer(gpu, bytes.len() / 4));

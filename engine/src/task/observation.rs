@@ -1,6 +1,9 @@
 //! What a step hands to a learner.
 
-use bodyshop_shaders::layout::{FOOT_VALUES, GENERAL_VALUES, JOINT_VALUES, Status};
+use std::mem::offset_of;
+
+use bodyshop_shaders::Record;
+use bodyshop_shaders::layout::{FootObservation, GeneralObservation, JointObservation, Status};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -19,43 +22,49 @@ pub struct ObservationLayout {
 
 impl ObservationLayout {
     /// The trunk's angular velocity in its own frame, with noise (3).
-    pub const NOISY_GYRO: usize = 0;
+    pub const NOISY_GYRO: usize = offset_of!(GeneralObservation, noisy_gyro_radps) / 4;
     /// The commanded forward, sideways and turning velocity (3).
-    pub const COMMAND: usize = 3;
+    pub const COMMAND: usize = offset_of!(GeneralObservation, command) / 4;
     /// The sines, then the cosines, of the gait clock's two phases (4).
-    pub const CLOCK: usize = 6;
+    pub const CLOCK: usize = offset_of!(GeneralObservation, clock) / 4;
     /// Gravity's direction in the trunk's frame, with noise (3).
-    pub const NOISY_GRAVITY: usize = 10;
+    pub const NOISY_GRAVITY: usize = offset_of!(GeneralObservation, noisy_gravity) / 4;
     /// The true angular velocity (3).
-    pub const GYRO: usize = 13;
+    pub const GYRO: usize = offset_of!(GeneralObservation, gyro_radps) / 4;
     /// Gravity's true direction (3).
-    pub const GRAVITY: usize = 16;
+    pub const GRAVITY: usize = offset_of!(GeneralObservation, gravity) / 4;
     /// The IMU's velocity in the trunk's frame (3).
-    pub const VELOCITY: usize = 19;
+    pub const VELOCITY: usize = offset_of!(GeneralObservation, velocity_mps) / 4;
     /// The trunk's height over the design's standing height, minus 1.
-    pub const HEIGHT: usize = 22;
+    pub const HEIGHT: usize = offset_of!(GeneralObservation, height) / 4;
     /// The curriculum level.
-    pub const LEVEL: usize = 23;
-    /// The episode's design slot. Three zeros follow it.
-    pub const SLOT: usize = 24;
+    pub const LEVEL: usize = offset_of!(GeneralObservation, level) / 4;
+    /// The episode's design slot.
+    pub const SLOT: usize = offset_of!(GeneralObservation, slot) / 4;
+    /// The logarithm of [`TaskSettings::time_scale`](crate::TaskSettings::time_scale).
+    pub const LOG_TIME_SCALE: usize = offset_of!(GeneralObservation, log_time_scale) / 4;
+    /// The logarithm of the robot's clock scale.
+    pub const LOG_CLOCK_SCALE: usize = offset_of!(GeneralObservation, log_clock_scale) / 4;
+    /// The step's electrical power over `M g √(g L)`, with the original's mass and size.
+    pub const POWER: usize = offset_of!(GeneralObservation, power) / 4;
     /// Values for each foot.
-    pub const FOOT_VALUES: usize = FOOT_VALUES;
+    pub const FOOT_VALUES: usize = FootObservation::WORDS;
     /// Values for each joint.
-    pub const JOINT_VALUES: usize = JOINT_VALUES;
+    pub const JOINT_VALUES: usize = JointObservation::WORDS;
 
     /// Where the first foot's values start.
     pub fn feet_offset(&self) -> usize {
-        GENERAL_VALUES
+        GeneralObservation::WORDS
     }
 
     /// Where the first joint's values start.
     pub fn joints_offset(&self) -> usize {
-        self.feet_offset() + FOOT_VALUES * self.max_feet
+        self.feet_offset() + Self::FOOT_VALUES * self.max_feet
     }
 
     /// The length of a row.
     pub fn width(&self) -> usize {
-        self.joints_offset() + JOINT_VALUES * self.max_joints
+        self.joints_offset() + Self::JOINT_VALUES * self.max_joints
     }
 }
 

@@ -1,16 +1,38 @@
 //! Everything about the task that a user can change.
 
+use std::fmt;
+
+use bodyshop_robots::Goal;
 use bodyshop_shaders::Record;
-use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, Rules};
+use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, Rules, SPRINT};
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
 use crate::EngineError;
 
+/// How a task's figures apply to robots of different sizes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Units {
+    /// They are those of a Unitree Go2, and are scaled to each original's size, mass and motors.
+    Scaled,
+    /// They are the same for every robot, as in the paper.
+    Absolute,
+}
+
 /// The task's settings. The default is the task that the shipped model was trained on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TaskSettings {
+    /// What a redesign is to improve.
+    pub goal: Goal,
+    /// The load on the trunk.
+    pub payload_kg: f64,
+    /// The top forward command; without it, each robot's usual one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed_mps: Option<f32>,
+    /// How the figures below apply to each robot.
+    pub units: Units,
     /// The time limit in control steps.
     pub episode_steps: u32,
     /// Whether an environment goes idle after its first episode, as evaluation wants.
@@ -29,6 +51,8 @@ pub struct TaskSettings {
     pub command_probability: f32,
     /// The share of commands that are all zero.
     pub standing_share: f32,
+    /// The share that are straight ahead: at `speed_mps`, or else at once to twice the usual limit, motors permitting.
+    pub sprint_share: f32,
     /// The squared error at which a tracking term falls to 1/e.
     pub tracking_width: f32,
     /// The air time asked of a foot, per metre of the robot's size.
@@ -44,6 +68,10 @@ pub struct TaskSettings {
 impl Default for TaskSettings {
     fn default() -> Self {
         Self {
+            goal: Goal::Walking,
+            payload_kg: 0.0,
+            speed_mps: None,
+            units: Units::Scaled,
             episode_steps: 1000,
             single_episode: false,
             fall_height: 0.4,
@@ -53,6 +81,7 @@ impl Default for TaskSettings {
             command_per_size: 2.0,
             command_probability: 0.002,
             standing_share: 0.04,
+            sprint_share: 0.0,
             tracking_width: 0.25,
             air_time_per_size_s: 0.4,
             weights: RewardTerms::default(),
@@ -68,6 +97,21 @@ impl TaskSettings {
         Self { noise: Noise::zeroed(), disturbances: Disturbances::zeroed(), ..Self::default() }
     }
 
+    /// The default task in absolute units, which is that of every model of format version 1.
+    pub fn absolute() -> Self {
+        Self { units: Units::Absolute, ..Self::default() }
+    }
+
+    /// The speed of every command, if all are straight ahead.
+    pub fn cruise_mps(&self) -> Option<f32> {
+        self.speed_mps.filter(|_| self.goal == Goal::Energy)
+    }
+
+    /// Whether random forward commands reach as far as sprints do.
+    pub(super) fn is_hurried(&self) -> bool {
+        self.speed_mps.is_some() || self.goal == Goal::Speed
+    }
+
     /// Refuses, by name, a setting that would make the task meaningless.
     pub fn check(&self) -> Result<(), EngineError> {
         let d = &self.disturbances;
@@ -75,6 +119,7 @@ impl TaskSettings {
             ("fall_height", self.fall_height),
             ("command_probability", self.command_probability),
             ("standing_share", self.standing_share),
+            ("sprint_share", self.sprint_share),
             ("disturbances.push_probability", d.push_probability),
             ("disturbances.action_delay", d.action_delay),
         ];
@@ -89,6 +134,8 @@ impl TaskSettings {
             ("command_per_size", self.command_per_size),
             ("air_time_per_size_s", self.air_time_per_size_s),
         ];
+        require("", [("payload_kg", self.payload_kg as f32)], 0.0, 1e4)?;
+        require("", self.speed_mps.map(|speed| ("speed_mps", speed)), 0.01, 20.0)?;
         require("", shares, 0.0, 1.0)?;
         require("", positive, 1e-3, 1e9)?;
         require("", sizes, 0.0, 1e3)?;
@@ -114,9 +161,36 @@ impl TaskSettings {
             standing_share: self.standing_share,
             tracking_width: self.tracking_width,
             air_time_per_size_s: self.air_time_per_size_s,
+            scaled: (self.units == Units::Scaled).into(),
+            speed_mps: self.speed_mps.unwrap_or(0.0),
+            hurried: self.is_hurried().into(),
+            sprint_share: if self.cruise_mps().is_some() { 1.0 } else { self.sprint_share },
         };
         use bytemuck::bytes_of;
         [bytes_of(&rules), bytes_of(&self.noise), bytes_of(&self.disturbances), bytes_of(&self.weights)].map(Vec::from)
+    }
+}
+
+impl fmt::Display for TaskSettings {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "goal {}, ", self.goal.name())?;
+        match (self.cruise_mps(), self.speed_mps) {
+            (Some(speed), _) => write!(out, "straight ahead at {speed} m/s")?,
+            (_, Some(speed)) => write!(out, "commands up to {speed} m/s")?,
+            _ if self.is_hurried() => write!(out, "commands up to {} m/s", SPRINT * self.command_limit)?,
+            _ => write!(out, "commands up to {} m/s", self.command_limit)?,
+        }
+        if self.speed_mps.is_none() {
+            write!(out, " (less for small{} robots)", if self.units == Units::Scaled { " or slow" } else { "" })?;
+        }
+        match self.payload_kg {
+            0.0 => write!(out, ", no payload")?,
+            payload => write!(out, ", payload {payload} kg")?,
+        }
+        let Self { goal, payload_kg, speed_mps, units, command_limit, .. } = *self;
+        let plain = *self == Self { goal, payload_kg, speed_mps, units, command_limit, ..Self::default() };
+        let units = if units == Units::Absolute { ", in absolute units" } else { "" };
+        write!(out, "{units}{}", if plain { "" } else { ", with other settings changed" })
     }
 }
 

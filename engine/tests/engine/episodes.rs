@@ -118,7 +118,7 @@ fn every_start_is_just_above_the_ground_and_level_zero_is_the_stance_at_rest() {
 fn commands_follow_their_distribution() {
     let robot = Robot { task_size_m: 0.3, ..built_in("quadruped") };
     let envs = 4000;
-    let mut run = Run::new(&[group(&robot, envs)], &TaskSettings::default(), FORM);
+    let mut run = Run::new(&[group(&robot, envs)], &TaskSettings::absolute(), FORM);
     let commands = |run: &Run| -> Vec<[f32; 3]> {
         (0..envs).map(|env| *run.row(env)[At::COMMAND..].first_chunk().unwrap()).collect()
     };
@@ -141,7 +141,7 @@ fn commands_follow_their_distribution() {
 #[test]
 fn equal_seeds_pair_the_commands_and_noise_of_different_robots() {
     let (quadruped, hexapod) = (built_in("quadruped"), built_in("hexapod"));
-    let hexapod = Robot { task_size_m: quadruped.task_size_m, ..hexapod };
+    let hexapod = Robot { task_size_m: quadruped.task_size_m, task_scale: quadruped.task_scale, ..hexapod };
     let settings = TaskSettings { command_probability: 0.3, ..Default::default() };
     let mut run = Run::new(&[group(&quadruped, 2), group(&hexapod, 1)], &settings, KernelForm::Table);
     run.environments.reset(&[7, 7 | 1 << 40, 7]).unwrap();

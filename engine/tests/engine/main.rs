@@ -5,5 +5,6 @@ mod episodes;
 mod gpu;
 mod physics;
 mod rewards;
+mod scales;
 mod stances;
 mod support;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bodyshop_engine::{KernelForm, ObservationLayout as At, Physics, State, Status, TaskSettings};
+use bodyshop_engine::{KernelForm, ObservationLayout as At, Physics, State, Status, TaskSettings, Units};
 use bodyshop_robots::{Pose, Robot};
 use glam::{DQuat, DVec3, EulerRot, Vec3};
 
@@ -111,7 +111,7 @@ fn check_observation(robot: &Robot, run: &Run, state: &State, step: u64, actions
         &state.spin_b_radps.to_array(),
         &gravity.to_array(),
         &imu_velocity_b_mps(robot, state).to_array(),
-        &[state.position_w_m.z / robot.standing_height_m() - 1.0, 0.5, 0.0, 0.0, 0.0, 0.0],
+        &[state.position_w_m.z / robot.standing_height_m() - 1.0, 0.5, 0.0, 0.0, 0.0],
     ];
     for (index, expected) in general.concat().into_iter().enumerate() {
         assert_close(&format!("general value {index}"), run.row(0)[index], expected, 1e-3);
@@ -138,7 +138,8 @@ fn awkward_quadruped() -> Robot {
 fn observations_and_reward_terms_are_what_the_poses_give() {
     let robot = awkward_quadruped();
     for form in FORMS {
-        let mut run = Run::new(&[group(&robot, 1)], &TaskSettings::calm(), form);
+        let mut run =
+            Run::new(&[group(&robot, 1)], &TaskSettings { units: Units::Absolute, ..TaskSettings::calm() }, form);
         run.environments.set_levels(&[0.5]).unwrap();
         run.environments.set_commands(Some(&[COMMAND])).unwrap();
         run.wander(0..1, 0.0);
@@ -182,7 +183,11 @@ fn a_step_is_four_physics_steps_towards_a_target_that_moves_at_the_speed_limit()
     let mut robot = built_in("quadruped");
     robot.joints[1].actuator.speed_limit_radps = 2.0;
     robot.joints[2].actuator.torque_limit_nm = 0.1;
-    let mut run = Run::new(&[group(&robot, 1)], &TaskSettings::calm(), KernelForm::Table);
+    let mut run = Run::new(
+        &[group(&robot, 1)],
+        &TaskSettings { units: Units::Absolute, ..TaskSettings::calm() },
+        KernelForm::Table,
+    );
     run.wander(0..1, 0.0);
     let mut physics = Physics::new(&GPU, &[group(&robot, 1)], KernelForm::Table).unwrap();
     physics.set_states(&run.environments.poses().unwrap()).unwrap();

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use bodyshop_design::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
+use bodyshop_design::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES, describe};
+use bodyshop_engine::TaskSettings;
 use bodyshop_robots::Robot;
 use burn::tensor::{Device, Int, Tensor};
 use rayon::prelude::*;
@@ -135,10 +136,16 @@ impl Bodies {
         }
     }
 
+    /// All that the policy needs to know about robots as they are.
+    pub fn of(robots: &[&Robot], task: &TaskSettings, scaling: &Scaling, device: &Device) -> Self {
+        Self::new(&describe(robots, device), scaling).with_gaits(robots.iter().copied(), task)
+    }
+
     /// Adds each joint's stepping pattern to its description. The policy needs it, and the critic does not.
-    pub fn with_gaits<'a>(mut self, robots: impl IntoIterator<Item = &'a Robot>) -> Self {
+    pub fn with_gaits<'a>(mut self, robots: impl IntoIterator<Item = &'a Robot>, task: &TaskSettings) -> Self {
         let robots: Vec<&Robot> = robots.into_iter().collect();
-        let pattern = robots.par_iter().zip(&self.signs).flat_map_iter(|(robot, signs)| gait::pattern(robot, signs));
+        let pattern =
+            robots.par_iter().zip(&self.signs).flat_map_iter(|(robot, signs)| gait::pattern(robot, signs, task));
         let described = self.joints.features;
         let pattern = upload(pattern.collect(), [described.dims()[0], gait::PARTS], &described.device());
         self.joints.features = Tensor::cat(vec![described, pattern], 1);

@@ -1,14 +1,17 @@
 //! The critic: three value heads on a direct-design encoding of joints and feet.
 
+use std::ops::Range;
+
 use bodyshop_design::FOOT_FEATURES;
 use burn::tensor::Tensor;
 
 use super::encoder::{Encoder, Inputs};
 use super::features::{CRITIC_GENERAL, FOOT_STATES, JOINT_STATES};
-use super::layers::{Size, Stack};
+use super::layers::{Dense, Finish, Size, Stack};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights};
 
-const HEADS: usize = 3;
+/// Each value is the mean of this many heads.
+pub const HEADS: usize = 3;
 
 /// The critic's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -18,7 +21,9 @@ pub struct CriticNet {
     joints: Encoder,
     feet: Encoder,
     general: usize,
+    timing: Option<Range<usize>>,
     heads: Stack,
+    energy: Option<Dense>,
 }
 
 impl CriticNet {
@@ -35,14 +40,17 @@ impl CriticNet {
         );
         let feet = Encoder::new(&mut layout, "critic.feet", shape.critic_feet, inputs(FOOT_FEATURES, FOOT_STATES));
         let general = shape.general_features();
-        let read =
-            joints.pooled + feet.pooled + CRITIC_GENERAL.map(|columns| columns.len()).iter().sum::<usize>() + general;
+        let observed: usize = CRITIC_GENERAL.into_iter().chain(shape.timing()).map(|columns| columns.len()).sum();
+        let read = joints.pooled + feet.pooled + observed + general;
         let size = Size { heads: HEADS, weight_norm: paper, ..Size::single(read, 1) };
         let heads = Stack::new(&mut layout, "critic.heads", size, &shape.head, 0.3);
-        Self { layout, joints, feet, general, heads }
+        let size = Size { inputs: shape.head[shape.head.len() - 1], shared_input: false, ..size };
+        let energy = shape.extended.then(|| Dense::new(&mut layout, "critic.energy", size, Finish::Linear(0.3)));
+        Self { layout, joints, feet, general, timing: shape.timing(), heads, energy }
     }
 
-    /// Each head's value, `[samples, 3]`.
+    /// Each head's discounted reward and then, if the networks are extended, each one's discounted energy:
+    /// `[samples, 3]` or `[samples, 6]`.
     pub fn values(&self, weights: &Weights, bodies: &Bodies, samples: &Samples) -> Tensor<2> {
         let parts =
             [(&self.joints, &bodies.joints, samples.critic_joints()), (&self.feet, &bodies.feet, samples.feet())];
@@ -52,7 +60,19 @@ impl CriticNet {
             encoder.pool(weights, &channels, &routing, samples, columns)
         });
         let [orders, state] = CRITIC_GENERAL.map(|columns| samples.columns(columns));
-        let input = Tensor::cat(vec![joints, feet, orders, state, bodies.general_of(samples, self.general)], 1);
-        self.heads.forward(weights, input)
+        let mut inputs = vec![joints, feet, orders, state, bodies.general_of(samples, self.general)];
+        inputs.extend(self.timing.clone().map(|columns| samples.columns(columns)));
+        let (rewards, hidden) = self.heads.forward_with_hidden(weights, Tensor::cat(inputs, 1));
+        match &self.energy {
+            Some(energy) => Tensor::cat(vec![rewards, energy.forward(weights, hidden)], 1),
+            None => rewards,
+        }
+    }
+
+    /// The mean over heads of each value, `[samples, 1]` or `[samples, 2]`.
+    pub fn means(&self, weights: &Weights, bodies: &Bodies, samples: &Samples) -> Tensor<2> {
+        let heads = self.values(weights, bodies, samples);
+        let [rows, columns] = heads.dims();
+        heads.reshape([rows * columns / HEADS, HEADS]).mean_dim(1).reshape([rows, columns / HEADS])
     }
 }

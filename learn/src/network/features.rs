@@ -2,10 +2,12 @@
 //!
 //! A row of features has the layout of a row of observations, so the kernels read tokens from it in place.
 
+use std::mem::offset_of;
 use std::ops::Range;
 
-use bodyshop_engine::ObservationLayout;
+use bodyshop_engine::{FootObservation, GeneralObservation, JointObservation, ObservationLayout};
 use burn::tensor::{Device, Int, IntDType, Tensor, s};
+use bytemuck::{Zeroable, cast_slice};
 use cubecl::prelude::*;
 
 use super::Bodies;
@@ -17,24 +19,43 @@ pub const POLICY_GENERAL: Range<usize> = 0..ObservationLayout::GYRO;
 /// Command and gait clock; true gyro, true gravity, linear velocity, height and curriculum level.
 pub const CRITIC_GENERAL: [Range<usize>; 2] =
     [ObservationLayout::COMMAND..ObservationLayout::NOISY_GRAVITY, ObservationLayout::GYRO..ObservationLayout::SLOT];
-pub const COMMAND_SCALE: f32 = GENERAL_SCALES[ObservationLayout::COMMAND];
+/// The time scale and the clock scale, which extended networks read after everything else.
+pub const TIMING: Range<usize> = ObservationLayout::LOG_TIME_SCALE..ObservationLayout::POWER;
+pub const COMMAND_SCALE: f32 = GENERAL_SCALES.command[0];
 pub const JOINT_STATES: usize = 4;
 pub const FOOT_STATES: usize = ObservationLayout::FOOT_VALUES;
 
 /// The vertical parts of noisy and true gravity, which are read as their deviation from upright.
 const GRAVITY_COLUMNS: [usize; 2] = [ObservationLayout::NOISY_GRAVITY + 2, ObservationLayout::GRAVITY + 2];
-#[rustfmt::skip]
-const GENERAL_SCALES: [f32; ObservationLayout::SLOT] = [
-    0.5, 0.5, 0.5,  2.0, 2.0, 2.0,  1.0, 1.0, 1.0, 1.0,  3.0, 3.0, 3.0,
-    0.5, 0.5, 0.5,  3.0, 3.0, 3.0,  2.0, 2.0, 2.0,  5.0,  1.0,
-];
-/// Contact, time down and time up.
-const FOOT_SCALES: [f32; FOOT_STATES] = [1.0, 3.0, 3.0];
-/// Noisy angle and velocity, last action, held flag, true angle and velocity. The policy reads the first four and
-/// the critic the last four.
-const JOINT_SCALES: [f32; ObservationLayout::JOINT_VALUES] = [3.0, 0.15, 0.5, 1.0, 3.0, 0.15];
-const ACTION_COLUMN: usize = 2;
-const HELD_COLUMN: usize = 3;
+const GENERAL_SCALES: GeneralObservation = GeneralObservation {
+    noisy_gyro_radps: [0.5; 3],
+    command: [2.0; 3],
+    clock: [1.0; 4],
+    noisy_gravity: [3.0; 3],
+    gyro_radps: [0.5; 3],
+    gravity: [3.0; 3],
+    velocity_mps: [2.0; 3],
+    height: 5.0,
+    level: 1.0,
+    slot: 0.0,
+    log_time_scale: 4.0,
+    log_clock_scale: 4.0,
+    power: 1.0,
+};
+const FOOT_SCALES: FootObservation = FootObservation { contact: 1.0, down_s: 3.0, up_s: 3.0 };
+/// The policy reads the first four values of a joint, and the critic the last four.
+const JOINT_SCALES: JointObservation = JointObservation {
+    noisy_angle_rad: 3.0,
+    noisy_velocity_radps: 0.15,
+    action: 0.5,
+    held: 1.0,
+    angle_rad: 3.0,
+    velocity_radps: 0.15,
+};
+const JOINT_VALUES: usize = ObservationLayout::JOINT_VALUES;
+const ACTION_COLUMN: usize = offset_of!(JointObservation, action) / 4;
+const HELD_COLUMN: usize = offset_of!(JointObservation, held) / 4;
+const LOG_TIME_SCALE: usize = ObservationLayout::LOG_TIME_SCALE;
 /// Keeps a tumbling robot, or a foot that has been down for ages, from swamping a minibatch.
 const LARGEST_FEATURE: f32 = 6.0;
 
@@ -76,11 +97,11 @@ impl Samples {
     pub(crate) fn last_actions(&self, joints: usize) -> Tensor<2> {
         let Columns { first, stride } = self.policy_joints();
         let columns = s![.., first + ACTION_COLUMN..first + joints * stride;stride as isize];
-        self.features.clone().slice(columns) / JOINT_SCALES[ACTION_COLUMN]
+        self.features.clone().slice(columns) / JOINT_SCALES.action
     }
 
     pub(super) fn policy_joints(&self) -> Columns {
-        Columns { first: self.layout.joints_offset(), stride: JOINT_SCALES.len() }
+        Columns { first: self.layout.joints_offset(), stride: JOINT_VALUES }
     }
 
     pub(super) fn critic_joints(&self) -> Columns {
@@ -93,15 +114,45 @@ impl Samples {
     }
 }
 
+/// A row of observations in which every foot and every joint has the same values.
+fn row_of(
+    layout: ObservationLayout,
+    general: GeneralObservation,
+    foot: FootObservation,
+    joint: JointObservation,
+) -> Vec<f32> {
+    let (feet, joints) = (vec![foot; layout.max_feet], vec![joint; layout.max_joints]);
+    [cast_slice::<_, f32>(&[general]), cast_slice(&feet), cast_slice(&joints)].concat()
+}
+
+/// The power of the time scale that takes each value's units away: 1 for rates, and −1 for times and speeds.
+fn time_powers(layout: ObservationLayout) -> Vec<f32> {
+    let general = GeneralObservation {
+        noisy_gyro_radps: [1.0; 3],
+        command: [-1.0, -1.0, 1.0],
+        gyro_radps: [1.0; 3],
+        velocity_mps: [-1.0; 3],
+        ..Zeroable::zeroed()
+    };
+    let joint = JointObservation { noisy_velocity_radps: 1.0, velocity_radps: 1.0, ..Zeroable::zeroed() };
+    row_of(layout, general, FootObservation { contact: 0.0, down_s: -1.0, up_s: -1.0 }, joint)
+}
+
+/// `columns` holds each column's shift, and then each one's power of the time scale.
 #[cube]
 #[allow(clippy::needless_range_loop)]
-fn scale_row(row: usize, observations: &[f32], scales: &[f32], shift: &[f32], features: &mut [f32], width: usize) {
+fn scale_row(row: usize, observations: &[f32], scales: &[f32], columns: &[f32], features: &mut [f32], width: usize) {
+    let time_scale = observations[row * width + LOG_TIME_SCALE].exp();
+    let inverse = 1.0f32 / time_scale;
     for column in 0..width {
         let at = row * width + column;
-        features[at] = (scales[at] * observations[at] + shift[column]).clamp(-LARGEST_FEATURE, LARGEST_FEATURE);
+        let power = columns[width + column];
+        let unit = select(power > 0.0, time_scale, select(power < 0.0, inverse, 1.0f32));
+        features[at] =
+            (unit * scales[at] * observations[at] + columns[column]).clamp(-LARGEST_FEATURE, LARGEST_FEATURE);
     }
 }
-item_kernel!(fn scale_rows = scale_row([observations, scales, shift] -> [features], width: usize));
+item_kernel!(fn scale_rows = scale_row([observations, scales, columns] -> [features], width: usize));
 
 /// Translates between the engine and the networks for one set of designs.
 ///
@@ -111,8 +162,8 @@ pub struct Senses {
     layout: ObservationLayout,
     /// `[designs, width]`, with the joints' signs.
     scales: Tensor<2>,
-    /// `[1, width]`.
-    shift: Tensor<2>,
+    /// `[2, width]`: each column's shift and power of the time scale.
+    columns: Tensor<2>,
     /// `[designs, most joints]`.
     signs: Tensor<2>,
 }
@@ -121,18 +172,13 @@ impl Senses {
     /// For observations of this layout.
     pub fn new(layout: ObservationLayout, bodies: &Bodies, device: &Device) -> Self {
         let (width, joints, unsigned) = (layout.width(), layout.max_joints, layout.max_joints);
-        let (mut scales, mut shift, mut sign_column) = (vec![0.0; width], vec![0.0; width], vec![unsigned; width]);
-        scales[..GENERAL_SCALES.len()].copy_from_slice(&GENERAL_SCALES);
+        let scales = row_of(layout, GENERAL_SCALES, FOOT_SCALES, JOINT_SCALES);
+        let (mut shift, mut sign_column) = (vec![0.0; width], vec![unsigned; width]);
         for column in GRAVITY_COLUMNS {
             shift[column] = scales[column];
         }
-        for at in 0..layout.max_feet * FOOT_STATES {
-            scales[layout.feet_offset() + at] = FOOT_SCALES[at % FOOT_STATES];
-        }
-        for at in 0..joints * JOINT_SCALES.len() {
-            let (column, joint, part) = (layout.joints_offset() + at, at / JOINT_SCALES.len(), at % JOINT_SCALES.len());
-            scales[column] = JOINT_SCALES[part];
-            sign_column[column] = if part == HELD_COLUMN { unsigned } else { joint };
+        for at in (0..joints * JOINT_VALUES).filter(|at| at % JOINT_VALUES != HELD_COLUMN) {
+            sign_column[layout.joints_offset() + at] = at / JOINT_VALUES;
         }
         let mut signs = vec![1.0; bodies.signs.len() * (joints + 1)];
         for (row, real) in signs.chunks_mut(joints + 1).zip(&bodies.signs) {
@@ -140,13 +186,14 @@ impl Senses {
         }
         let signs = upload(signs, [bodies.signs.len(), joints + 1], device);
         let scales = signs.clone().select(1, indices(sign_column, device)) * upload(scales, [1, width], device);
-        Self { layout, scales, shift: upload(shift, [1, width], device), signs: signs.narrow(1, 0, joints) }
+        let columns = upload([shift, time_powers(layout)].concat(), [2, width], device);
+        Self { layout, scales, columns, signs: signs.narrow(1, 0, joints) }
     }
 
     /// The features of observations, given each one's design.
     pub fn features(&self, observations: Tensor<2>, design: Tensor<1, Int>) -> Tensor<2> {
         let shape @ [rows, width] = observations.dims();
-        let inputs = [&observations, &self.scales.clone().select(0, design), &self.shift];
+        let inputs = [&observations, &self.scales.clone().select(0, design), &self.columns];
         let [features] = scale_rows(rows, inputs, [shape], width);
         features
     }

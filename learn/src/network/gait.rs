@@ -3,12 +3,11 @@
 //! Exploration alone finds a quadruped's trot, but a hexapod's or a biped's first steps only after a long time of
 //! standing or falling. Here neighbouring feet step in turn with the gait clock, each as far as the command needs.
 
-use bodyshop_engine::ObservationLayout;
-use bodyshop_robots::{Robot, RobotClass};
+use bodyshop_engine::{ObservationLayout, TaskSettings};
+use bodyshop_robots::{LegMotion, Robot, RobotClass};
 use burn::tensor::Tensor;
 use cubecl::prelude::*;
 use glam::DVec3;
-use nalgebra::{Matrix6, Matrix6xX, Vector6};
 
 use super::features::COMMAND_SCALE;
 use crate::backend::{item_kernel, record, untracked};
@@ -22,57 +21,32 @@ pub const GAINS: usize = 4;
 const SHARE: f32 = 0.38;
 const COMMAND: usize = ObservationLayout::COMMAND;
 const CLOCK: usize = ObservationLayout::CLOCK;
-/// Strides are sized for the gait clock's default period; with another, the learnt gains make up the difference.
+/// Strides are sized for the task's default period; with another, the learnt gains make up the difference.
 const PERIOD_S: f64 = 0.5;
-/// The damping of the inverse kinematics, as a share of the leg's length.
-const DAMPING: f64 = 0.05;
 const LARGEST_ACTION: f32 = 6.0;
 
-/// The joints that move one foot and no other, from the foot upwards.
-fn leg(robot: &Robot, foot: usize) -> Vec<usize> {
-    let ancestry = |foot: usize| std::iter::successors(Some(robot.feet[foot].body), |&body| robot.bodies[body].parent);
-    let shared = |body| (0..robot.feet.len()).any(|other| other != foot && ancestry(other).any(|own| own == body));
-    ancestry(foot).take_while(|&body| body > 0 && !shared(body)).map(|body| body - 1).collect()
-}
-
-/// The change of each joint's angle for each part of the pattern.
-fn pattern_rad(robot: &Robot) -> Vec<[f64; PARTS]> {
-    let (poses, biped) = (robot.poses(&robot.nominal_rad()), robot.class() == RobotClass::Biped);
-    let places: Vec<DVec3> =
-        robot.feet.iter().map(|foot| poses[foot.body].point(foot.shapes[0].owner_from_shape.position_m)).collect();
-    let centre = places.iter().sum::<DVec3>() / places.len() as f64;
+/// The change of each joint's angle for each part of the pattern. Commands come without units.
+fn pattern_rad(robot: &Robot, time_scale: f64) -> Vec<[f64; PARTS]> {
+    let (mut legs, biped) = (robot.leg_motions(), robot.class() == RobotClass::Biped);
+    let centre_m = legs.iter().map(|leg| leg.foot_m).sum::<DVec3>() / legs.len() as f64;
     // Going round the body and alternating gives a walk on two feet, a trot on four and a tripod gait on six.
-    let mut feet: Vec<usize> = (0..places.len()).collect();
-    let bearing = |foot: usize| (places[foot] - centre).truncate().to_angle();
-    feet.sort_by(|&a, &b| bearing(a).total_cmp(&bearing(b)));
+    let bearing = |leg: &LegMotion| (leg.foot_m - centre_m).truncate().to_angle();
+    legs.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
 
     let mut pattern = vec![[0.0; PARTS]; robot.joints.len()];
-    for (turn, foot) in feet.into_iter().enumerate() {
-        let (joints, place) = (leg(robot, foot), places[foot]);
-        let Some(&hip) = joints.last() else { continue };
-        let length_m = place.distance(poses[hip + 1].position_m);
-        // Only a biped with ankles has soles to keep flat.
-        let flat_m = if biped && joints.len() > 3 { 0.5 * length_m } else { 0.0 };
-        let twist =
-            |shift: DVec3, turn: DVec3| Vector6::from_iterator([shift, turn * flat_m].iter().flat_map(DVec3::to_array));
-        let column = |&joint: &usize| {
-            let axis = poses[joint + 1].rotation * robot.joints[joint].axis;
-            twist(axis.cross(place - poses[joint + 1].position_m), axis)
-        };
-        let jacobian = Matrix6xX::from_columns(&joints.iter().map(column).collect::<Vec<_>>());
-        let damped = &jacobian * jacobian.transpose() + Matrix6::identity() * (DAMPING * length_m).powi(2);
-        let Some(inverse) = damped.try_inverse() else { continue };
-        let lift = twist(DVec3::Z * length_m * if biped { 0.12 } else { 0.22 }, DVec3::ZERO);
+    for (turn, leg) in legs.iter().enumerate() {
         // A foot swings while its sine is positive, from a quarter period's travel behind to as far ahead.
-        let stride_s = 0.25 * PERIOD_S * if turn % 2 == 0 { -1.0 } else { 1.0 };
-        let mut parts = [Vector6::zeros(); PARTS];
-        parts[turn % 2] = lift;
-        parts[2] = twist(DVec3::X, DVec3::ZERO) * stride_s;
-        parts[3] = twist(DVec3::Y, DVec3::ZERO) * stride_s;
-        parts[4] = twist(DVec3::Z.cross(place - centre), DVec3::Z) * stride_s;
-        for (part, motion) in parts.iter().enumerate() {
-            for (&joint, &angle) in joints.iter().zip(&(jacobian.transpose() * inverse * motion)) {
-                pattern[joint][part] = angle;
+        let stride_s = 0.25 * PERIOD_S * time_scale * robot.clock_scale * if turn % 2 == 0 { -1.0 } else { 1.0 };
+        let (travel_m, turn_rad) = (stride_s * time_scale, DVec3::Z * stride_s / time_scale);
+        let motions = [
+            (turn % 2, DVec3::Z * leg.length_m * if biped { 0.12 } else { 0.22 }, DVec3::ZERO),
+            (LIFTS, DVec3::X * travel_m, DVec3::ZERO),
+            (LIFTS + 1, DVec3::Y * travel_m, DVec3::ZERO),
+            (LIFTS + 2, turn_rad.cross(leg.foot_m - centre_m), turn_rad),
+        ];
+        for (part, shift_m, turn_rad) in motions {
+            for (&joint, angle_rad) in leg.joints.iter().zip(leg.angles_rad(shift_m, turn_rad)) {
+                pattern[joint][part] = angle_rad;
             }
         }
     }
@@ -80,10 +54,10 @@ fn pattern_rad(robot: &Robot) -> Vec<[f64; PARTS]> {
 }
 
 /// The action that each part asks of each joint, in the canonical directions that `signs` give.
-pub fn pattern(robot: &Robot, signs: &[f32]) -> Vec<f32> {
+pub fn pattern(robot: &Robot, signs: &[f32], task: &TaskSettings) -> Vec<f32> {
     let action =
         |angle: f64, sign: f32| (sign * (angle / robot.action_scale_rad) as f32).clamp(-LARGEST_ACTION, LARGEST_ACTION);
-    pattern_rad(robot)
+    pattern_rad(robot, task.time_scale(robot).into())
         .into_iter()
         .zip(signs)
         .flat_map(|(angles, &sign)| angles.map(|angle| action(angle, sign)))

@@ -116,6 +116,13 @@ impl Stack {
     }
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
-        self.0.iter().fold(input, |values, layer| layer.forward(weights, values))
+        self.forward_with_hidden(weights, input).0
+    }
+
+    /// The output, and what the last layer read.
+    pub fn forward_with_hidden(&self, weights: &Weights, input: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
+        let (last, hidden) = self.0.split_last().expect("a stack has a last layer");
+        let hidden = hidden.iter().fold(input, |values, layer| layer.forward(weights, values));
+        (last.forward(weights, hidden.clone()), hidden)
     }
 }

@@ -15,7 +15,7 @@ mod shape;
 mod shares;
 
 pub use bodies::{Bodies, Scaling};
-pub use critic::CriticNet;
+pub use critic::{CriticNet, HEADS};
 pub use features::{Samples, Senses};
 pub use parameters::{Layout, Weights};
 pub use policy::{Actions, PolicyNet, Prepared};

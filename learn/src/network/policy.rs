@@ -1,5 +1,7 @@
 //! The policy: one Gaussian action for each joint of any robot.
 
+use std::ops::Range;
+
 use bodyshop_design::JOINT_FEATURES;
 use burn::tensor::Tensor;
 use burn::tensor::activation::sigmoid;
@@ -22,6 +24,7 @@ pub struct PolicyNet {
     pub layout: Layout,
     joints: Encoder,
     general: usize,
+    timing: Option<Range<usize>>,
     core: Stack,
     log_deviation: Dense,
     /// The share of its last action that a joint keeps. It smooths both the gait and the exploration.
@@ -64,7 +67,7 @@ impl PolicyNet {
         };
         let joints = Encoder::new(&mut layout, "policy.joints", shape.policy_joints, inputs);
         let general = shape.general_features();
-        let read = joints.pooled + POLICY_GENERAL.len() + general;
+        let read = joints.pooled + POLICY_GENERAL.len() + general + shape.timing().map_or(0, |it| it.len());
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
         let mut readout = |name, outputs| Dense::readout(&mut layout, name, Size::single(channels, outputs));
@@ -75,6 +78,7 @@ impl PolicyNet {
             layout,
             joints,
             general,
+            timing: shape.timing(),
             core,
             log_deviation,
             carry,
@@ -108,8 +112,9 @@ impl PolicyNet {
         let Readouts { log_deviation, carry, gait } =
             readouts.unwrap_or_else(|| self.readouts(weights, &channels, bodies));
         let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
-        let general = [samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)];
-        let core = self.core.forward(weights, Tensor::cat([&[pooled], &general[..]].concat(), 1));
+        let mut inputs = vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)];
+        inputs.extend(self.timing.clone().map(|columns| samples.columns(columns)));
+        let core = self.core.forward(weights, Tensor::cat(inputs, 1));
         let mut mean = ops::read_out(core, channels.weights, &routing) * self.action_gain;
         if let Some(carry) = carry {
             mean = mean + ops::spread(carry, &routing) * samples.last_actions(routing.most);

@@ -1,7 +1,11 @@
 //! The sizes of the networks.
 
+use std::ops::Range;
+
 use bodyshop_design::{GENERAL_FEATURES, JOINT_FEATURES};
 use serde::{Deserialize, Serialize};
+
+use super::features::TIMING;
 
 /// A named size.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +45,10 @@ pub struct NetworkShape {
     pub critic_feet: EncoderShape,
     /// The hidden layers of each of the critic's heads.
     pub head: Vec<usize>,
+    /// Both networks also read the time scale and the gait clock's scale, and the critic also values energy. The
+    /// paper's networks, and those of format version 1, do not.
+    #[serde(default)]
+    pub extended: bool,
 }
 
 impl Preset {
@@ -54,6 +62,7 @@ impl Preset {
             critic_joints: encoder(64, channels / 2, 16),
             critic_feet: encoder(32, 4, 8),
             head: vec![width / 2, width / 4],
+            extended: true,
         };
         match self {
             Self::Small => compact(32, 256),
@@ -65,6 +74,7 @@ impl Preset {
                 critic_joints: encoder(64, 64, 32),
                 critic_feet: encoder(32, 32, 32),
                 head: vec![512, 256, 128, 128, 128],
+                extended: false,
             },
         }
     }
@@ -75,6 +85,11 @@ impl NetworkShape {
     /// computed for every sample instead of once for each design.
     pub(crate) fn is_paper(&self) -> bool {
         self.preset == Preset::Paper
+    }
+
+    /// The columns of an observation that only extended networks read.
+    pub(crate) fn timing(&self) -> Option<Range<usize>> {
+        self.extended.then_some(TIMING)
     }
 
     /// How many of a joint's description values are read.

@@ -21,3 +21,13 @@ pub fn advantages(outcomes: &[Outcome], values: &[f32], discount: f32, decay: f3
     advantages.truncate(outcomes.len());
     advantages
 }
+
+/// The same for a cost that a fall does not end: the robot is taken to carry on as it was expected to. Otherwise
+/// falling early would look cheap.
+pub fn cost_advantages(outcomes: &[Outcome], costs: &[f32], values: &[f32], discount: f32, decay: f32) -> Vec<f32> {
+    let paid = |((outcome, &cost), &value): ((&Outcome, &f32), &f32)| Outcome {
+        reward: if outcome.is(Status::Fell) { value } else { cost },
+        ..*outcome
+    };
+    advantages(&outcomes.iter().zip(costs).zip(values).map(paid).collect::<Vec<_>>(), values, discount, decay)
+}

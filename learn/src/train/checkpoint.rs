@@ -9,9 +9,10 @@ use super::adam::Adam;
 use super::{Job, Progress, Settings, Trainer};
 use crate::archive::{Archive, Format, Unreadable};
 use crate::backend::{download, upload};
+use crate::network::{CriticNet, PolicyNet};
 use crate::{LearnError, Model};
 
-const FORMAT: Format = Format { name: "checkpoint", version: 1 };
+const FORMAT: Format = Format { name: "checkpoint", version: 2 };
 const MOMENTS: [[&str; 2]; 2] = [["policy.mean", "policy.square"], ["critic.mean", "critic.square"]];
 
 /// What must be the same for a run to continue.
@@ -20,19 +21,23 @@ struct Identity {
     /// Every setting but the number of steps.
     settings: Value,
     /// Each robot's name and a checksum of its parameters, in order.
-    robots: Vec<(String, u32)>,
+    robots: Vec<(String, Option<u32>)>,
     /// The digest of the model that the run started from, or `shipped`: a later bodyshop may ship another.
     from: Option<String>,
 }
 
 impl Identity {
-    fn of(job: &Job) -> Self {
-        let mut settings = serde_json::to_value(job.settings).expect("settings are plain data");
+    fn settings_of(settings: &Settings) -> Value {
+        let mut settings = serde_json::to_value(settings).expect("settings are plain data");
         settings["steps"] = Value::Null;
+        settings
+    }
+
+    fn of(job: &Job) -> Self {
         let checksum = |robot| crc32c::crc32c(&serde_json::to_vec(robot).expect("a robot is plain data"));
-        let robots = job.robots.iter().map(|robot| (robot.name.to_string(), checksum(robot))).collect();
+        let robots = job.robots.iter().map(|robot| (robot.name.to_string(), Some(checksum(robot)))).collect();
         let name = |model: &Model| if model.is_shipped() { "shipped".to_owned() } else { model.digest() };
-        Self { settings, robots, from: job.from.map(name) }
+        Self { settings: Self::settings_of(job.settings), robots, from: job.from.map(name) }
     }
 
     /// One line for each way in which `now` differs.
@@ -57,7 +62,8 @@ impl Identity {
         let names =
             |identity: &Self| identity.robots.iter().map(|robot| robot.0.as_str()).collect::<Vec<_>>().join(", ");
         if names(self) == names(now) {
-            let edited = self.robots.iter().zip(&now.robots).filter(|(before, after)| before != after);
+            let edited =
+                self.robots.iter().zip(&now.robots).filter(|(before, after)| before.1.is_some() && before != after);
             lines.extend(edited.map(|(robot, _)| format!("robot {}: its file or profile has changed", robot.0)));
         } else {
             lines.push(format!("robots: were {}; now {}", names(self), names(now)));
@@ -76,6 +82,19 @@ struct Header {
     ranks: usize,
 }
 
+impl Header {
+    /// Version 1 knew only absolute units, and laid robots and their episodes out differently. Its run goes on from
+    /// the same weights, optimisers and curriculum, with new episodes.
+    fn migrate(&mut self) -> serde_json::Result<()> {
+        let stored = &mut self.identity.settings;
+        (stored["steps"], stored["task"]["units"]) = (1.into(), "absolute".into());
+        *stored = Identity::settings_of(&serde_json::from_value(stored.take())?);
+        self.identity.robots.iter_mut().for_each(|(_, checksum)| *checksum = None);
+        self.ranks = 0;
+        Ok(())
+    }
+}
+
 /// A checkpoint that has been read and found whole.
 pub struct Checkpoint {
     archive: Archive,
@@ -85,7 +104,10 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
-        let (archive, header): (Archive, Header) = Archive::decode(FORMAT, bytes)?;
+        let (archive, mut header): (Archive, Header) = Archive::decode(FORMAT, bytes)?;
+        if header.identity.settings["task"]["units"].is_null() {
+            header.migrate().map_err(|problem| Unreadable::Damaged(problem.to_string()))?;
+        }
         Ok(Self { model: Model::decode(archive.bytes("model")?)?, archive, header })
     }
 
@@ -154,6 +176,7 @@ impl Trainer<'_> {
         }
         // The last record is this run's own, which `model` writes again.
         model.card.training.pop();
+        self.nets = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
         (self.card, self.progress) = (model.card, header.progress);
         if rank < header.ranks {
             let arrays = RANK_ARRAYS.map(|name| archive.bytes(&format!("rank{rank}.{name}")).map_err(damaged));

@@ -47,8 +47,10 @@ fn refuse(folder: &Path, problem: impl std::fmt::Display) -> LearnError {
 fn lock(folder: &Path) -> Result<File, LearnError> {
     let (path, made) = (folder.join(LOCK_FILE), std::fs::create_dir_all(folder));
     made.map_err(|problem| refuse(folder, format!("{problem}; give a folder that can be written")))?;
+    // Copies often leave the empty lock file behind, and a checkpoint shows as well that the folder is a run's.
+    let ours = path.exists() || CHECKPOINT_FILES.iter().any(|name| folder.join(name).exists());
     if let Some(name) =
-        [MODEL_FILE, METRICS_FILE, SETTINGS_FILE].iter().find(|name| !path.exists() && folder.join(name).exists())
+        [MODEL_FILE, METRICS_FILE, SETTINGS_FILE].iter().find(|name| !ours && folder.join(name).exists())
     {
         return Err(refuse(folder, format!("it holds a {name} that no run there wrote; give another folder")));
     }

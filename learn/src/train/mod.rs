@@ -16,12 +16,12 @@ mod surrogate;
 mod tensorboard;
 mod trainer;
 
-pub use advantages::advantages;
+pub use advantages::{advantages, cost_advantages};
 pub use folder::{Ending, MODEL_FILE, RunFolder};
 pub use journal::METRICS_FILE;
 pub use metrics::{Metrics, Scores};
 pub use plan::Plan;
 pub use pool::{DesignSource, RandomDesigns};
 pub use progress::Progress;
-pub use settings::{CurriculumSettings, DesignMix, Ppo, Settings};
+pub use settings::{CurriculumSettings, DesignMix, Ppo, Settings, overlaid};
 pub use trainer::{Job, Trainer};

@@ -3,8 +3,8 @@
 //! Each environment owns two slots: one in use, and one that its next reset picks up. Between iterations, a slot
 //! that an environment has left is drawn anew, so no episode ever sees its robot change.
 
-use bodyshop_design::{Constraints, DesignSpace, describe, realise};
-use bodyshop_engine::Environments;
+use bodyshop_design::{Constraints, DesignSpace, realise, robots_of};
+use bodyshop_engine::{Environments, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Device;
 use rand::RngExt;
@@ -25,6 +25,9 @@ pub trait DesignSource {
     /// The spaces that designs are drawn from.
     fn spaces(&self) -> &[DesignSpace];
 
+    /// Changes what a design space leaves alone.
+    fn vary(&self, _robot: &mut Robot, _level: f32, _rng: &mut Pcg64Mcg) {}
+
     /// Iterations from one round of draws to the next. An episode that starts in between may repeat its design.
     fn iterations_between_draws(&self) -> u64 {
         1
@@ -38,8 +41,7 @@ pub trait DesignSource {
 pub struct RandomDesigns {
     /// For each robot, its constrained space and then the paper's.
     spaces: Vec<DesignSpace>,
-    paper_share: f64,
-    uniform_share: f64,
+    mix: DesignMix,
 }
 
 impl RandomDesigns {
@@ -51,11 +53,7 @@ impl RandomDesigns {
         };
         let spaces =
             robots.iter().flat_map(|robot| [space(robot, &mix.constraints), space(robot, &Constraints::paper())]);
-        Ok(Self {
-            spaces: spaces.collect::<Result<_, _>>()?,
-            paper_share: mix.paper_share,
-            uniform_share: mix.uniform_share,
-        })
+        Ok(Self { spaces: spaces.collect::<Result<_, _>>()?, mix: mix.clone() })
     }
 
     /// The scaling that standardises these designs at the full level.
@@ -69,13 +67,28 @@ impl RandomDesigns {
 
 impl DesignSource for RandomDesigns {
     fn draw(&mut self, robot: usize, _: usize, level: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>) {
-        let space = 2 * robot + usize::from(rng.random_bool(self.paper_share));
-        let range = if rng.random_bool(self.uniform_share) { level } else { level * rng.random::<f32>().powi(2) };
+        let space = 2 * robot + usize::from(rng.random_bool(self.mix.paper_share));
+        let range = if rng.random_bool(self.mix.uniform_share) { level } else { level * rng.random::<f32>().powi(2) };
         (space, self.spaces[space].sample(rng, range))
     }
 
     fn spaces(&self) -> &[DesignSpace] {
         &self.spaces
+    }
+
+    fn vary(&self, robot: &mut Robot, level: f32, rng: &mut Pcg64Mcg) {
+        let level = f64::from(level);
+        let mut amount = |share: f64| if rng.random_bool(share) { level * rng.random_range(-1.0..1.0) } else { 0.0 };
+        // The space may have moved the clock already, and the two must not add up.
+        let furthest = self.mix.clock_factor.max(robot.clock_scale).max(robot.clock_scale.recip());
+        robot.clock_scale =
+            (robot.clock_scale * self.mix.clock_factor.powf(amount(0.5))).clamp(furthest.recip(), furthest);
+        let stiffening = self.mix.gain_factor.powf(amount(0.25));
+        for joint in &mut robot.joints {
+            joint.actuator.kp_nm *= stiffening;
+            joint.actuator.kd_nms *= stiffening.sqrt();
+        }
+        *robot = robot.carrying(self.mix.payload_share * amount(0.25).abs() * robot.mass_kg());
     }
 
     /// Few large rounds cost less than many small ones, and a whole episode lasts about 40 iterations.
@@ -93,15 +106,16 @@ pub struct Pool {
     pub bodies: Bodies,
     pub queued: Vec<u32>,
     envs_each: usize,
+    task: TaskSettings,
 }
 
 impl Pool {
-    /// Every slot as its original robot, and each environment's first slot queued.
-    pub fn new(robots: &[Robot], envs_each: usize, scaling: &Scaling, device: &Device) -> Self {
-        let originals = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), device), scaling).with_gaits(robots);
+    /// Every slot as its loaded original, and each environment's first slot queued.
+    pub fn new(robots: &[Robot], envs_each: usize, task: &TaskSettings, scaling: &Scaling, device: &Device) -> Self {
+        let originals = Bodies::of(&robots.iter().collect::<Vec<_>>(), task, scaling, device);
         let robot_of_slot: Vec<usize> = (0..2 * robots.len() * envs_each).map(|slot| slot / (2 * envs_each)).collect();
         let queued = (0..robots.len() * envs_each).map(|env| (env + env / envs_each * envs_each) as u32).collect();
-        Self { bodies: originals.select(&robot_of_slot), queued, envs_each }
+        Self { bodies: originals.select(&robot_of_slot), queued, envs_each, task: task.clone() }
     }
 
     /// Draws a design for each environment that has taken its queued slot, and queues that instead.
@@ -126,9 +140,13 @@ impl Pool {
             }
         }
         if !slots.is_empty() {
-            let (robots, descriptions) = realise(&in_spaces(source, &drawn), device);
+            let mut robots = robots_of(&in_spaces(source, &drawn));
+            for (robot, slot) in robots.iter_mut().zip(&slots) {
+                source.vary(robot, levels[slot / (2 * self.envs_each)], rng);
+                *robot = robot.carrying(self.task.payload_kg);
+            }
             environments.set_designs(&slots.iter().copied().zip(&robots).collect::<Vec<_>>())?;
-            self.bodies.replace(&slots, &Bodies::new(&descriptions, scaling).with_gaits(&robots));
+            self.bodies.replace(&slots, &Bodies::of(&robots.iter().collect::<Vec<_>>(), &self.task, scaling, device));
         }
         Ok(environments.queue_slots(&self.queued)?)
     }

@@ -4,12 +4,12 @@ use bodyshop_engine::Status;
 use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 
-use super::advantages::advantages;
+use super::advantages::{advantages, cost_advantages};
 use super::rollout::{Rollout, Shard};
 use super::settings::Ppo;
-use super::surrogate::{RETURN, Surrogate, TARGETS, WEIGHT, surrogate};
-use crate::backend::{column_sums, download, ops, upload};
-use crate::network::{CriticNet, PolicyNet, Weights};
+use super::surrogate::{ENERGY, RETURN, Surrogate, TARGETS, WEIGHT, surrogate};
+use crate::backend::{column_sums, download, indices, ops, upload};
+use crate::network::{CriticNet, HEADS, PolicyNet, Weights};
 use crate::{Collective, Compute, LearnError};
 
 /// The environments of each minibatch: the same number of every robot, small robots first.
@@ -20,18 +20,18 @@ pub fn minibatches(joints: &[usize], envs_each: usize, count: usize, rng: &mut i
     (0..count).map(|first| envs.iter().copied().skip(first).step_by(count).collect()).collect()
 }
 
-/// The critic's value of every row of a rollout, whose shards these are.
+/// The critic's reward and energy for every row of a rollout, whose shards these are. A missing value is zero.
 pub fn values(
     compute: &Compute,
     shards: &[&Shard],
     critic: &CriticNet,
     weights: &Weights,
-) -> Result<Vec<f32>, LearnError> {
-    let means = compute.map(shards, |shard| critic.values(weights, &shard.bodies, &shard.samples).mean_dim(1));
-    let means = download(Tensor::cat(means, 0))?;
-    let mut values = vec![0.0; means.len()];
-    for (&row, mean) in shards.iter().flat_map(|shard| &shard.rows).zip(means) {
-        values[row] = mean;
+) -> Result<[Vec<f32>; 2], LearnError> {
+    let means = Tensor::cat(compute.map(shards, |shard| critic.means(weights, &shard.bodies, &shard.samples)), 0);
+    let [rows, kinds] = means.dims();
+    let mut values = [vec![0.0; rows], vec![0.0; rows]];
+    for (&row, means) in shards.iter().flat_map(|shard| &shard.rows).zip(download(means)?.chunks(kinds)) {
+        values.iter_mut().zip(means).for_each(|(values, &mean)| values[row] = mean);
     }
     Ok(values)
 }
@@ -40,12 +40,15 @@ pub fn values(
 /// the others. `levels` has one entry for each robot.
 pub fn targets(
     Rollout { envs, outcomes, .. }: &Rollout,
-    values: &[f32],
+    energies: &[f32],
+    [values, energy_values]: &[Vec<f32>; 2],
     levels: &[f32],
     settings: &Ppo,
     collective: &dyn Collective,
 ) -> Vec<[f32; TARGETS]> {
-    let advantages = advantages(outcomes, values, settings.discount as f32, settings.advantage_decay as f32);
+    let (discount, decay) = (settings.discount as f32, settings.advantage_decay as f32);
+    let advantages = advantages(outcomes, values, discount, decay);
+    let extra_energy = cost_advantages(outcomes, energies, energy_values, discount, decay);
     let robots = (0..levels.len()).flat_map(|robot| std::iter::repeat_n(robot, envs / levels.len())).cycle();
     let taught = || (0..outcomes.len()).zip(robots.clone()).filter(|(row, _)| !outcomes[*row].is(Status::Restarted));
     let mut sums = vec![[0.0; 3]; levels.len()];
@@ -59,7 +62,8 @@ pub fn targets(
         let [count, sum, squares] = sums[robot];
         let [mean, mean_square] = [sum, squares].map(|sum| sum / count.max(1.0));
         let standard = (advantages[row] - mean) / ((mean_square - mean * mean).max(0.0).sqrt() + 1e-6);
-        targets[row] = [1.0, values[row] + advantages[row], standard, levels[robot]];
+        targets[row] =
+            [1.0, values[row] + advantages[row], standard, levels[robot], energy_values[row] + extra_energy[row]];
     }
     targets
 }
@@ -73,7 +77,7 @@ pub struct Lesson {
 /// A network's flat gradient and its losses, both summed over rows.
 pub struct Gradient {
     pub flat: Tensor<1>,
-    /// The policy's three measures, or the squared error of each of the critic's heads.
+    /// The policy's three measures, or the squared error in reward of each of the critic's heads.
     pub losses: Tensor<2>,
 }
 
@@ -104,10 +108,11 @@ impl Lesson {
     pub fn critic_gradient(&self, critic: &CriticNet, weights: &Weights) -> Gradient {
         let (Shard { samples, bodies, .. }, weights) = (&self.shard, weights.tracked());
         let values = critic.values(&weights, bodies, samples);
-        let [weight, returns] = [WEIGHT, RETURN].map(|column| self.targets.clone().narrow(1, column, 1));
-        let error = (values.clone().without_autodiff() - returns) * weight;
-        let slope = error.clone() * (2.0 / error.dims()[1] as f32);
+        let columns = [[RETURN; HEADS], [ENERGY; HEADS]].into_iter().flatten().take(values.dims()[1]);
+        let wanted = self.targets.clone().select(1, indices(columns, &self.targets.device()));
+        let error = (values.clone().without_autodiff() - wanted) * self.targets.clone().narrow(1, WEIGHT, 1);
+        let slope = error.clone() * (2.0 / HEADS as f32);
         let flat = weights.gradient(&mut ops::backward_from([values], [slope]));
-        Gradient { flat, losses: column_sums(error.square()) }
+        Gradient { flat, losses: column_sums(error.square()).narrow(1, 0, HEADS) }
     }
 }

@@ -1,6 +1,6 @@
 //! Collects experience with the current policy. Row `step · envs + env` of every array belongs together.
 
-use bodyshop_engine::{Environments, ObservationLayout, Outcome, Status};
+use bodyshop_engine::{Environments, ObservationLayout, Outcome, PHYSICS_STEP_S, SUBSTEPS, Status};
 use burn::tensor::Tensor;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -84,6 +84,12 @@ impl Rollout {
             steps,
             layout,
         })
+    }
+
+    /// The electrical energy of each step, without units.
+    pub fn energies(&self) -> Result<Vec<f32>, LearnError> {
+        let after_steps = self.features.clone().narrow(0, self.envs, self.outcomes.len());
+        download(after_steps.narrow(1, ObservationLayout::POWER, 1) * (PHYSICS_STEP_S * SUBSTEPS as f32))
     }
 
     /// Takes each environment's penalty from the reward of its falls.

@@ -2,6 +2,7 @@
 
 use bodyshop_design::Constraints;
 use bodyshop_engine::TaskSettings;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::network::Preset;
@@ -90,6 +91,34 @@ pub struct DesignMix {
     pub constraints: Constraints,
     /// The share of designs that are uniform within the level. The others are shrunk towards the original.
     pub uniform_share: f64,
+    /// At level 1, half of the designs have a gait clock that is up to this factor slower or faster.
+    #[serde(default = "unvaried")]
+    pub clock_factor: f64,
+    /// A quarter have gains that are up to this factor stiffer or softer.
+    #[serde(default = "unvaried")]
+    pub gain_factor: f64,
+    /// A quarter carry up to this share of their own mass, besides the task's payload.
+    #[serde(default)]
+    pub payload_share: f64,
+}
+
+fn unvaried() -> f64 {
+    1.0
+}
+
+/// A value with the keys of a TOML table put in the place of its own.
+pub fn overlaid<T: Serialize + DeserializeOwned>(base: &T, changes: toml::Table) -> Result<T, String> {
+    fn overlay(base: &mut toml::Table, changes: toml::Table) {
+        for (key, change) in changes {
+            match (base.get_mut(&key), change) {
+                (Some(toml::Value::Table(inner)), toml::Value::Table(changes)) => overlay(inner, changes),
+                (_, change) => drop(base.insert(key, change)),
+            }
+        }
+    }
+    let mut table = toml::Table::try_from(base).map_err(|problem| problem.to_string())?;
+    overlay(&mut table, changes);
+    table.try_into().map_err(|problem: toml::de::Error| problem.to_string().trim().replace('\n', " "))
 }
 
 impl Settings {
@@ -126,24 +155,21 @@ impl Settings {
                 fall_above: 0.65,
                 least_kept_reward: 0.5,
             },
-            designs: DesignMix { paper_share: 0.2, constraints: Constraints::default(), uniform_share: 0.2 },
+            designs: DesignMix {
+                paper_share: 0.2,
+                constraints: Constraints::default(),
+                uniform_share: 0.2,
+                clock_factor: 1.4,
+                gain_factor: 1.0,
+                payload_share: 0.0,
+            },
             task: TaskSettings::default(),
         }
     }
 
     /// These settings with the keys of a TOML table put in their place.
     pub fn overlaid(&self, changes: toml::Table) -> Result<Self, String> {
-        fn overlay(base: &mut toml::Table, changes: toml::Table) {
-            for (key, change) in changes {
-                match (base.get_mut(&key), change) {
-                    (Some(toml::Value::Table(inner)), toml::Value::Table(changes)) => overlay(inner, changes),
-                    (_, change) => drop(base.insert(key, change)),
-                }
-            }
-        }
-        let mut table = toml::Table::try_from(self).map_err(|problem| problem.to_string())?;
-        overlay(&mut table, changes);
-        table.try_into().map_err(|problem: toml::de::Error| problem.to_string().trim().replace('\n', " "))
+        overlaid(self, changes)
     }
 
     /// Environments for each of `robots` robots.
@@ -155,7 +181,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 23] = [
+        let ranges: [(&str, &[f64], f64, f64); 26] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -178,6 +204,9 @@ impl Settings {
             ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
             ("curriculum.least_kept_reward", &[curriculum.least_kept_reward], 0.0, 1.0),
             ("designs.uniform_share", &[self.designs.uniform_share], 0.0, 1.0),
+            ("designs.clock_factor", &[self.designs.clock_factor], 1.0, 4.0),
+            ("designs.gain_factor", &[self.designs.gain_factor], 1.0, 10.0),
+            ("designs.payload_share", &[self.designs.payload_share], 0.0, 10.0),
             ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
         ];
         for (name, values, least, most) in ranges {
@@ -187,6 +216,6 @@ impl Settings {
                 )));
             }
         }
-        Ok(())
+        Ok(self.task.check()?)
     }
 }

@@ -15,7 +15,8 @@ pub const WEIGHT: usize = 0;
 pub const RETURN: usize = 1;
 const ADVANTAGE: usize = 2;
 const LEVEL: usize = 3;
-pub const TARGETS: usize = 4;
+pub const ENERGY: usize = 4;
+pub const TARGETS: usize = 5;
 
 /// The log likelihood, up to a constant, of an action that lies `noise` deviations from its mean.
 #[cube]

@@ -6,7 +6,7 @@ mod update;
 
 use std::time::Instant;
 
-use bodyshop_engine::{Environments, Group, KernelForm};
+use bodyshop_engine::{Environments, Group, KernelForm, Units};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 use rand::Rng;
@@ -31,7 +31,7 @@ pub struct Job<'a> {
     pub compute: &'a Compute,
     /// The other ranks, or [`crate::Alone`].
     pub collective: &'a dyn Collective,
-    /// The robots, with distinct names.
+    /// The robots, with distinct names and without the payload.
     pub robots: &'a [Robot],
     /// The settings.
     pub settings: &'a Settings,
@@ -40,11 +40,16 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    fn loaded_robots(&self) -> Vec<Robot> {
+        self.robots.iter().map(|robot| robot.carrying(self.settings.task.payload_kg)).collect()
+    }
+
     /// This rank's environments, with two design slots each.
     pub(super) fn environments(&self, form: KernelForm) -> Result<Environments, LearnError> {
         self.settings.check()?;
         let envs = self.settings.envs_each(self.robots.len());
-        let groups: Vec<Group> = self.robots.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
+        let loaded = self.loaded_robots();
+        let groups: Vec<Group> = loaded.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
         Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, form)?)
     }
 }
@@ -60,7 +65,7 @@ pub struct Trainer<'a> {
     pub(super) job: Job<'a>,
     /// The card of the model that the run started from.
     pub(super) card: ModelCard,
-    nets: (PolicyNet, CriticNet),
+    pub(super) nets: (PolicyNet, CriticNet),
     /// The policy's optimiser, and the critic's.
     pub(super) optimisers: [Adam; 2],
     pub(super) progress: Progress,
@@ -80,6 +85,7 @@ impl<'a> Trainer<'a> {
         let mut environments = job.environments(KernelForm::Auto)?;
         let (device, envs_each) = (compute.device(), settings.envs_each(robots.len()));
         let model = match from {
+            Some(model) if settings.task.units == Units::Scaled => model.extended(),
             Some(model) => model.clone(),
             None => {
                 let scaling = designs.scaling(&mut seeds::generator(settings.seed, Purpose::Scaling, 0), device)?;
@@ -99,7 +105,7 @@ impl<'a> Trainer<'a> {
         Ok(Self {
             nets: (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape)),
             optimisers: [&model.policy, &model.critic].map(|parameters| Adam::new(parameters, device)),
-            pool: Pool::new(robots, envs_each, &model.card.scaling, device),
+            pool: Pool::new(&job.loaded_robots(), envs_each, &settings.task, &model.card.scaling, device),
             card: model.card,
             job,
             progress,
@@ -123,10 +129,13 @@ impl<'a> Trainer<'a> {
         if !policy.iter().chain(&critic).all(|value| value.is_finite()) {
             return Err(LearnError::Diverged(self.progress.iteration));
         }
+        card.task = self.job.settings.task.clone();
         card.training.push(TrainingRecord {
             robots: self.job.robots.iter().map(|robot| robot.name.to_string()).collect(),
             levels: self.progress.levels.clone(),
             designs: self.job.settings.designs.clone(),
+            task: card.task.clone(),
+            critic_only: self.job.settings.ppo.policy_epochs == 0,
             steps: self.progress.steps,
             seed: self.job.settings.seed,
             adapter: self.job.compute.gpu().info.name.clone(),

@@ -1,4 +1,5 @@
 use bodyshop_design::{Critic, Descriptions, Evaluator, Summary, Trial, describe};
+use bodyshop_engine::{Goal, TaskSettings};
 use bodyshop_learn::network::{Preset, Scaling};
 use bodyshop_learn::{Agent, Backend, Model};
 use burn::tensor::{Device, Tensor};
@@ -29,7 +30,9 @@ fn the_critic_s_gradient_in_the_descriptions_matches_finite_differences() {
                 general: random(rest.general.dims(), 2, device) * amount(2).unsqueeze() + rest.general.clone(),
                 ..rest.clone()
             };
-            agent.values(&bank, &[0, 1], 8..24, &moved).flatten::<1>(0, 1).sum_dim(0)
+            let (reward, energy) = agent.values_and_energies(&bank, &[0, 1], 8..24, &moved);
+            assert_eq!(energy.is_some(), preset != Preset::Paper);
+            energy.into_iter().fold(reward, |sum, energy| sum + energy).flatten::<1>(0, 1).sum_dim(0)
         };
         let amounts = Tensor::<1>::zeros([3], device).autodiff().require_grad();
         let gradient = values(amounts.grad(&value(amounts.clone()).backward()).unwrap());
@@ -44,7 +47,8 @@ fn the_critic_s_gradient_in_the_descriptions_matches_finite_differences() {
 #[test]
 fn trials_with_one_seed_are_paired_whatever_shares_the_batch() {
     let (agent, robots) = (agent(Preset::Small, Backend::Cpu), robots(&["quadruped", "hexapod"]));
-    let trial = |robot: usize, episodes, seed| Trial { robot: &robots[robot], episodes, steps: 20, seed };
+    let trial =
+        |robot: usize, episodes, seed| Trial { robot: &robots[robot], episodes, steps: 20, seed, forward_mps: None };
     let alone = agent.run(&[trial(0, 3, 5)]).unwrap();
     let mixed = agent.run(&[trial(1, 4, 5), trial(0, 6, 5), trial(0, 3, 6)]).unwrap();
     let commanded = |episodes: &[bodyshop_design::Episode]| {
@@ -59,7 +63,28 @@ fn trials_with_one_seed_are_paired_whatever_shares_the_batch() {
 #[test]
 fn the_stepping_pattern_alone_takes_a_hexapod_where_it_is_sent() {
     let robots = robots(&["hexapod"]);
-    let trial = Trial { robot: &robots[0], episodes: 16, steps: 150, seed: 0 };
+    let trial = Trial { robot: &robots[0], episodes: 16, steps: 150, seed: 0, forward_mps: None };
     let summary = Summary::of(&agent(Preset::Small, Backend::Cpu).run(&[trial]).unwrap()[0]);
     assert!(summary.tracking_error_mps < 0.75 * summary.standing_error_mps, "{summary:?}");
+}
+
+#[test]
+fn rollouts_follow_the_model_s_task_unless_given_another() {
+    let (mut model, robots) = (Model::shipped().unwrap(), robots(&["quadruped"]));
+    let trial = Trial { robot: &robots[0], episodes: 16, steps: 100, seed: 0, forward_mps: None };
+    let run = |agent: Agent, trial: Trial<'_>| Summary::of(&agent.run(&[trial]).unwrap()[0]);
+    let agent = |model: &Model| Agent::new(model, compute(Backend::Cpu));
+    let (usual, task) = (run(agent(&model), trial), model.card.task.clone());
+
+    let loaded = run(agent(&model).with_task(TaskSettings { payload_kg: 4.0, ..task.clone() }), trial);
+    assert_eq!(loaded, run(agent(&model), Trial { robot: &robots[0].carrying(4.0), ..trial }));
+    assert_ne!(loaded, usual);
+
+    let steered = run(agent(&model), Trial { forward_mps: Some(0.5), ..trial });
+    let cruise = TaskSettings { goal: Goal::Energy, speed_mps: Some(0.5), ..task };
+    assert!((steered.standing_error_mps - 0.25).abs() < 1e-4 && steered.walks, "{steered:?}");
+    assert!((run(agent(&model).with_task(cruise), trial).standing_error_mps - 0.25).abs() < 1e-4);
+
+    model.card.task.command_limit = 0.3;
+    assert!(run(agent(&model), trial).standing_error_mps < 0.35 * usual.standing_error_mps);
 }

@@ -64,6 +64,7 @@ fn each_codesign_baseline_moves_the_design_within_its_space() {
 fn refitting_changes_the_critic_alone() {
     let robots = robots(&["quadruped"]);
     let model = untrained(&robots);
-    let refitted = model.refitted(compute(Backend::Cpu), &robots, &Constraints::default(), 1, 0).unwrap();
+    let refitted =
+        model.refitted(compute(Backend::Cpu), &robots, &Constraints::default(), &model.card.task, 1, 0).unwrap();
     assert!(refitted.policy == model.policy && refitted.critic != model.critic);
 }

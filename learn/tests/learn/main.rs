@@ -7,5 +7,6 @@ mod kernels;
 mod model_file;
 mod networks;
 mod published;
+mod released;
 mod support;
 mod training;

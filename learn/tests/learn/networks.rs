@@ -32,8 +32,8 @@ fn outputs(model: &Model, robots: &[Robot], layout: ObservationLayout, joints: T
     let (device, designs) = (joints.device(), robots.len());
     let (policy, critic) = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
     let flat = |values: &[f32]| upload(values.to_vec(), [values.len()], &device);
-    let bodies =
-        Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), &device), &model.card.scaling).with_gaits(robots);
+    let bodies = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), &device), &model.card.scaling)
+        .with_gaits(robots, &model.card.task);
     let mut samples = Samples::in_runs(observations(layout, designs, joints, &device), layout, &vec![STATES; designs]);
     samples.features = Senses::new(layout, &bodies, &device).features(samples.features, samples.design.clone());
     let weights = policy.layout.weights(&flat(&model.policy));

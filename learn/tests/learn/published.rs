@@ -164,7 +164,7 @@ impl Published {
     }
 
     fn environments(&self, robot: &Robot, envs: usize) -> Environments {
-        let task = TaskSettings { single_episode: true, ..TaskSettings::default() };
+        let task = TaskSettings { single_episode: true, ..TaskSettings::absolute() };
         Environments::new(compute(Backend::Cpu).gpu(), &[Group { robot, envs, slots: 1 }], &task, KernelForm::Table)
             .unwrap()
     }

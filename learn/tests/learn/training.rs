@@ -1,8 +1,9 @@
 use std::path::Path;
 use std::time::Duration;
 
+use bodyshop_engine::TaskSettings;
 use bodyshop_learn::train::{Job, RandomDesigns, RunFolder, Settings, Trainer};
-use bodyshop_learn::{Alone, Backend, LearnError};
+use bodyshop_learn::{Alone, Backend, LearnError, Model};
 use bodyshop_robots::Robot;
 
 use crate::support::{assert_close, compute, robots, tiny_settings};
@@ -113,11 +114,33 @@ fn an_unknown_or_impossible_setting_is_named() {
 #[test]
 fn a_checkpoint_knows_the_shipped_model_by_name_and_any_other_by_its_weights() {
     let (robots, settings) = (robots(&["quadruped", "point-foot-biped"]), tiny_settings(1));
-    let (folder, mut model) = (tempfile::tempdir().unwrap(), bodyshop_learn::Model::shipped().unwrap());
+    let (folder, mut model) = (tempfile::tempdir().unwrap(), Model::shipped().unwrap());
     train(Job { from: Some(&model), ..job(Backend::Cpu, &robots, &settings) }, folder.path()).unwrap();
     let checkpoint = std::fs::read(folder.path().join("checkpoint.safetensors")).unwrap();
     assert!(String::from_utf8_lossy(&checkpoint).contains(r#"\"from\":\"shipped\""#));
     model.policy[0] += 1.0;
     let refused = train(Job { from: Some(&model), ..job(Backend::Cpu, &robots, &settings) }, folder.path());
     assert!(refused.unwrap_err().to_string().contains("--from"));
+}
+
+#[test]
+fn a_moved_run_resumes_without_its_lock_and_its_model_keeps_the_task() {
+    let (robots, folder) = (robots(&["quadruped", "point-foot-biped"]), tempfile::tempdir().unwrap());
+    let task = TaskSettings { payload_kg: 9.0, speed_mps: Some(3.0), clock_period_s: 0.4, ..tiny_settings(1).task };
+    let settings = |iterations| Settings { task: task.clone(), ..tiny_settings(iterations) };
+    let [first, moved] = ["first", "moved"].map(|name| folder.path().join(name));
+    train(job(Backend::Cpu, &robots, &settings(1)), &first).unwrap();
+    std::fs::rename(&first, &moved).unwrap();
+    std::fs::remove_file(moved.join("run.lock")).unwrap();
+    train(job(Backend::Cpu, &robots, &settings(2)), &moved).unwrap();
+    assert_eq!(iterations(&moved), [1, 2]);
+
+    let card = Model::load(&moved).unwrap().card;
+    assert_eq!(card.task, task);
+    assert_eq!(card.untrained(&task, &robots[0]), None);
+    let beyond = |task: TaskSettings, robot| card.untrained(&task, robot).unwrap();
+    assert!(beyond(TaskSettings { speed_mps: Some(4.0), ..task.clone() }, &robots[0]).contains("up to 3.00 m/s"));
+    assert!(beyond(TaskSettings { payload_kg: 12.0, ..task.clone() }, &robots[0]).contains("up to 9.0 kg"));
+    let stranger = Robot { name: "stranger".into(), ..robots[0].clone() };
+    assert!(beyond(task.clone(), &stranger).contains("commands reach 3.00 m/s"));
 }

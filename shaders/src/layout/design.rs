@@ -20,6 +20,12 @@ records! {
         standing_height_m: f32,
         /// Total mass.
         mass_kg: f32,
+        /// The original's forward and sideways speed, as far as its motors allow.
+        top_speed_mps: [f32; 2],
+        /// The original's mass.
+        task_mass_kg: f32,
+        /// The gait clock's period over the task's.
+        clock_scale: f32,
     }
 
     /// A body's mass properties, in its own frame.

@@ -1,12 +1,14 @@
 //! Every record and constant that the host shares with the kernels. The WGSL side is generated from these.
 
 mod design;
+mod observation;
 mod settings;
 mod state;
 mod table;
 mod wgsl;
 
 pub use design::*;
+pub use observation::*;
 pub use settings::*;
 pub use state::*;
 pub use table::*;
@@ -18,12 +20,12 @@ pub const PHYSICS_STEP_S: f32 = 0.005;
 pub const SUBSTEPS: u32 = 4;
 /// Gravity's strength before the task varies it.
 pub const GRAVITY_MPS2: f32 = 9.81;
-/// Values that open an observation, before those of the feet and joints.
-pub const GENERAL_VALUES: usize = 28;
-/// Values that each foot adds to an observation.
-pub const FOOT_VALUES: usize = 3;
-/// Values that each joint adds to an observation.
-pub const JOINT_VALUES: usize = 6;
+/// The size of the robot that a scaled task's settings are given for: a Unitree Go2's.
+pub const REFERENCE_SIZE_M: f32 = 0.5;
+/// That robot's mass.
+pub const REFERENCE_MASS_KG: f32 = 16.087;
+/// The fastest sprint, over the usual largest command.
+pub const SPRINT: f32 = 2.0;
 
 /// What a step did to an environment's episode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -42,9 +42,9 @@ records! {
     struct Disturbances {
         /// The chance of a push in each step, at every level.
         push_probability: f32,
-        /// The largest horizontal push, for robots of at least `push_full_mass_kg`.
+        /// The largest horizontal push. It and the start velocity scale as the robot's commands do.
         push_mps: f32,
-        /// Below this mass, pushes and start velocities shrink with the square root of the mass.
+        /// In absolute units they shrink below this mass instead, with its square root.
         push_full_mass_kg: f32,
         /// The longest delay of an action, as a share of a control step.
         action_delay: f32,
@@ -90,6 +90,14 @@ records! {
         tracking_width: f32,
         /// The air time asked of a foot, per metre of the robot's size.
         air_time_per_size_s: f32,
+        /// 1 if the task is scaled to each robot, and 0 if it is in absolute units.
+        scaled: u32,
+        /// The top forward command; 0 for each robot's usual one.
+        speed_mps: f32,
+        /// 1 if forward commands reach as far as sprints do, else 0.
+        hurried: u32,
+        /// The share of commands that are sprints straight ahead.
+        sprint_share: f32,
     }
 
     /// One number for each term of the reward; the default holds the weights. Joint and foot terms are means.

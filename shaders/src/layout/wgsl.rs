@@ -1,16 +1,13 @@
 //! Writes the WGSL side of the layouts.
 
 use super::*;
-use crate::Record;
+use crate::{Program, Record};
 
 /// The structs, constants and accessors that every kernel starts with.
-pub(crate) fn declarations() -> String {
+pub(crate) fn declarations(program: Program) -> String {
     let constants = [
         ("NONE", NONE),
         ("SUBSTEPS", SUBSTEPS),
-        ("GENERAL_VALUES", GENERAL_VALUES as u32),
-        ("FOOT_VALUES", FOOT_VALUES as u32),
-        ("JOINT_VALUES", JOINT_VALUES as u32),
         ("SPHERE", ShapeKind::Sphere as u32),
         ("CAPSULE", ShapeKind::Capsule as u32),
         ("BOX", ShapeKind::Box as u32),
@@ -20,10 +17,23 @@ pub(crate) fn declarations() -> String {
         ("RESTARTED", Status::Restarted as u32),
         ("IDLE", Status::Idle as u32),
     ];
+    let reals = [
+        ("PHYSICS_STEP_S", PHYSICS_STEP_S),
+        ("GRAVITY_MPS2", GRAVITY_MPS2),
+        ("REFERENCE_SIZE_M", REFERENCE_SIZE_M),
+        ("REFERENCE_MASS_KG", REFERENCE_MASS_KG),
+        ("SPRINT", SPRINT),
+    ];
+    let observed = [
+        in_observations::<GeneralObservation>("general"),
+        in_observations::<FootObservation>("foot"),
+        in_observations::<JointObservation>("joint"),
+    ];
     let plain = [Rows::TYPE, Noise::TYPE, Disturbances::TYPE, Rules::TYPE, RewardTerms::TYPE];
     [
         constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),
-        format!("const PHYSICS_STEP_S = {PHYSICS_STEP_S}f;\nconst GRAVITY_MPS2 = {GRAVITY_MPS2}f;\n"),
+        reals.map(|(name, value)| format!("const {name} = {value}f;\n")).concat(),
+        if program == Program::Task { observed.concat() } else { String::new() },
         plain.map(|record| record.declaration()).concat(),
         in_table::<Tile>("tile"),
         in_table::<BodyNode>("body_node"),
@@ -74,6 +84,15 @@ fn in_state<R: Record>(name: &str, parameters: &str, start: &str) -> String {
     let stores: String = values.iter().enumerate().map(|(i, value)| format!("{} = {value}; ", word(i))).collect();
     loader::<R>(name, parameters, start, word)
         + &format!("fn store_{name}({parameters}value: {}) {{ let at = {start}; {stores}}}\n", R::TYPE.name())
+}
+
+/// The struct, `NAME_VALUES` and `show_NAME`, which writes it into the observations from the index `at` on.
+fn in_observations<R: Record>(name: &str) -> String {
+    let store = |(index, word): (usize, &String)| format!("observations[at + {index}u] = bitcast<f32>({word}); ");
+    let stores: String = R::TYPE.words_of("value").iter().enumerate().map(store).collect();
+    R::TYPE.declaration()
+        + &format!("const {}_VALUES = {}u;\n", name.to_uppercase(), R::WORDS)
+        + &format!("fn show_{name}(at: u32, value: {}) {{ {stores}}}\n", R::TYPE.name())
 }
 
 fn at_fixed_rows<R: Stored>(name: &str) -> String {

@@ -5,7 +5,6 @@ const CONTROL_STEP_S = PHYSICS_STEP_S * f32(SUBSTEPS);
 /// Components of a command under this share of the limit become zero.
 const COMMAND_DEAD_ZONE = 0.1;
 
-@group(0) @binding(4) var<uniform> rules: Rules;
 @group(0) @binding(5) var<uniform> noise: Noise;
 @group(0) @binding(6) var<uniform> disturbances: Disturbances;
 @group(0) @binding(7) var<uniform> weights: RewardTerms;
@@ -35,7 +34,8 @@ fn action_delay() -> u32 {
 }
 
 fn push_scale() -> f32 {
-    return orders.level * sqrt(robot.mass_kg / max(robot.mass_kg, disturbances.push_full_mass_kg));
+    let by_mass = sqrt(robot.mass_kg / max(robot.mass_kg, disturbances.push_full_mass_kg));
+    return orders.level * select(by_mass, scales.pace.x, rules.scaled != 0u);
 }
 
 fn draw_push_w_mps() -> vec3f {
@@ -47,9 +47,13 @@ fn draw_push_w_mps() -> vec3f {
 
 fn next_command() -> vec3f {
     let shares = draw_vector(keys.step, DRAW_COMMAND);
-    let limit = min(rules.command_per_size * robot.task_size_m, rules.command_limit);
+    let usual = usual_commands();
+    let limits = vec3f(select(usual.x, sprint_mps(), rules.hurried != 0u && shares.x > 0.0), usual.yz);
     let moving = draw_share(keys.step, DRAW_STANDING, 0u) >= rules.standing_share;
-    let drawn = select(vec3f(), limit * shares, (abs(shares) >= vec3f(COMMAND_DEAD_ZONE)) & vec3(moving));
+    let roaming = select(vec3f(), limits * shares, (abs(shares) >= vec3f(COMMAND_DEAD_ZONE)) & vec3(moving));
+    let eagerness = select(shares.x * shares.x, 1.0, rules.speed_mps > 0.0);
+    let sprint = vec3f(mix(usual.x, sprint_mps(), eagerness), 0.0, 0.0);
+    let drawn = select(roaming, sprint, draw_share(keys.step, DRAW_SPRINT, 0u) < rules.sprint_share);
     let due = episode.step == 0u || draw_share(keys.step, DRAW_COMMAND_CHANCE, 0u) < rules.command_probability;
     return select(select(episode.command, drawn, due), orders.command, orders.steered != 0u);
 }
@@ -65,7 +69,7 @@ fn draw_start() {
     let heading = turn_about_z(vec4f(0.0, 0.0, 0.0, 1.0), PI * turn.z);
     let tilt = rotation_by(vec3f(orders.level * disturbances.start_tilt_rad * turn.xy, 0.0));
     let velocity_mps = disturbances.start_velocity_mps * push_scale() * draw_vector(keys.episode, DRAW_START_VELOCITY);
-    let spin_radps = orders.level * disturbances.start_spin_radps;
+    let spin_radps = orders.level * disturbances.start_spin_radps / scales.time;
     let trunk_spin_radps = spin_radps * draw_vector(keys.episode, DRAW_START_SPIN);
     base = Base(vec3f(), compose(heading, tilt), vec3f(velocity_mps.xy, 0.0), trunk_spin_radps);
     {% call each_joint() %}

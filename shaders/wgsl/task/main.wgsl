@@ -47,6 +47,7 @@ fn step_task(restarting: bool) -> f32 {
     }
     keys = make_keys(orders.seed_low, orders.seed_high, episode.number, episode.step);
     use_design(episode.slot);
+    find_scales();
     world = draw_world();
 
     var sound = false;

@@ -15,8 +15,9 @@ fn gravity_direction_b() -> vec3f {
 fn score_trunk() {
     let velocity_b_mps = imu_velocity_b_mps();
     let error_mps = velocity_b_mps.xy - episode.command.xy;
-    terms.tracking_xy = exp(-dot(error_mps, error_mps) / rules.tracking_width);
-    terms.tracking_yaw = exp(-square(base.spin_b_radps.z - episode.command.z) / rules.tracking_width);
+    let widths = rules.tracking_width * scales.pace * scales.pace;
+    terms.tracking_xy = exp(-dot(error_mps, error_mps) / widths.x);
+    terms.tracking_yaw = exp(-square(base.spin_b_radps.z - episode.command.z) / widths.y);
     terms.alive = 1.0;
     terms.vertical_speed = square(velocity_b_mps.z);
     terms.tilt_rate = dot(base.spin_b_radps.xy, base.spin_b_radps.xy);
@@ -52,7 +53,7 @@ fn score_joints() {
 }
 
 fn score_feet() {
-    let wanted_air_s = rules.air_time_per_size_s * robot.task_size_m * (1.0 - standing_still());
+    let wanted_air_s = rules.air_time_per_size_s * robot.task_size_m / scales.time * (1.0 - standing_still());
     let per_foot = 1.0 / f32(tile.feet);
     var airborne = 0u;
     {% call each_foot() %}
@@ -73,12 +74,33 @@ fn score_feet() {
     terms.both_airborne /= max(paired, 1.0);
 }
 
+/// Gives each term the size that it would have on the reference robot in the same motion.
+fn scale_terms() {
+    let length = scales.length;
+    let torque = scales.mass * length;
+    terms.vertical_speed /= length;
+    terms.tilt_rate *= length;
+    terms.height /= length * length;
+    terms.speed_limit *= scales.time;
+    terms.joint_velocity *= length;
+    terms.joint_acceleration *= length * length;
+    terms.torque /= torque * torque;
+    terms.power /= scales.mass * scales.time;
+    // The control step does not scale, so a slower robot's actions change less in it.
+    terms.action_change *= length;
+    terms.action_curvature *= length * length;
+    terms.air_time /= scales.time;
+    terms.foot_slip /= length;
+    terms.foot_descent /= length;
+}
+
 /// Applies the weights to `terms`, and returns the reward.
 fn score() -> f32 {
     score_trunk();
     score_joints();
     score_feet();
     terms.overlap += f32(overlapping_pairs());
+    scale_terms();
     {%- for term in terms %}
     terms.{{ term }} *= weights.{{ term }};
     {%- endfor %}

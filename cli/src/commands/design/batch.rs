@@ -90,7 +90,17 @@ impl Batch<'_> {
             // Freezing only narrows the space, and the names of links differ from robot to robot.
             let constraints = Constraints { freeze_links: Vec::new(), ..self.constraints.clone() };
             let steps = self.refit_steps * robots.len() as u64;
-            Agent::new(&self.model.refitted(self.compute, &robots, &constraints, steps, self.plan.seed)?, self.compute)
+            Agent::new(
+                &self.model.refitted(
+                    self.compute,
+                    &robots,
+                    &constraints,
+                    &self.model.card.task,
+                    steps,
+                    self.plan.seed,
+                )?,
+                self.compute,
+            )
         };
         let spaces: Vec<&DesignSpace> = chunk.iter().map(|subject| &subject.space).collect();
         redesign(&agent, &self.compute.search_backend(), &spaces, self.plan, progress)

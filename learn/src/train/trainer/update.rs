@@ -32,7 +32,7 @@ impl Trainer<'_> {
         let batches: Vec<_> = batches.into_iter().map(cut).collect();
         let shards: Vec<_> = batches.iter().flatten().collect();
         let values = ppo::values(compute, &shards, &self.nets.1, &self.weights(Network::Critic))?;
-        let targets = ppo::targets(rollout, &values, &self.progress.levels, settings, collective);
+        let targets = ppo::targets(rollout, &rollout.energies()?, &values, &self.progress.levels, settings, collective);
         let lessons = |shards: Vec<_>| shards.into_iter().map(|shard| Lesson::new(shard, &targets)).collect();
         Ok(batches.into_iter().map(lessons).collect())
     }
