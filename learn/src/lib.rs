@@ -3,6 +3,7 @@
 //! [`Compute`] joins the engine's device to burn's. A [`train::Trainer`] makes a [`Model`]. An [`Agent`] runs one:
 //! it is the critic and the evaluator that design searches take, and a [`Driver`] steps its policy live.
 
+mod adapt;
 mod agent;
 mod archive;
 mod backend;
@@ -19,6 +20,7 @@ mod seeds;
 pub mod train;
 mod widen;
 
+pub use adapt::{AdaptProgress, Adaptation, Adapted, Budget, Limit};
 pub use agent::{Agent, StateBank};
 pub use archive::write_atomically;
 pub use backend::{Backend, Compute, download, ops, upload};

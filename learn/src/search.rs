@@ -17,6 +17,26 @@ impl Compute {
 }
 
 impl Model {
+    /// The settings that fit the critic alone, but for their steps and seed.
+    pub(crate) fn refit_settings(
+        &self,
+        compute: &Compute,
+        robots: usize,
+        constraints: &Constraints,
+        task: &TaskSettings,
+    ) -> Settings {
+        let mut settings = Settings {
+            network: self.card.shape.preset,
+            task: TaskSettings { single_episode: false, ..task.clone() },
+            // The task's payload is the only one.
+            designs: DesignMix::within(Constraints { payload_kg: 0.0, ..constraints.clone() }),
+            ..Settings::suited_to(compute.backend(), robots)
+        };
+        settings.ppo.policy_epochs = 0;
+        settings.curriculum.start = 1.0;
+        settings
+    }
+
     /// This model with its policy frozen and its critic trained on random designs of some robots, at the full level.
     pub fn refitted(
         &self,
@@ -27,22 +47,7 @@ impl Model {
         steps: u64,
         seed: u64,
     ) -> Result<Self, LearnError> {
-        let mut settings = Settings {
-            steps,
-            seed,
-            task: TaskSettings { single_episode: false, ..task.clone() },
-            network: self.card.shape.preset,
-            ..Settings::suited_to(compute.backend(), robots.len())
-        };
-        settings.ppo.policy_epochs = 0;
-        settings.curriculum.start = 1.0;
-        settings.designs = DesignMix {
-            paper_share: 0.0,
-            constraints: constraints.clone(),
-            uniform_share: 0.5,
-            clock_factor: 1.0,
-            ..settings.designs
-        };
+        let settings = Settings { steps, seed, ..self.refit_settings(compute, robots.len(), constraints, task) };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;
         let mut trainer = Trainer::new(
             Job { compute, collective: &Alone, robots, settings: &settings, from: Some(self) },

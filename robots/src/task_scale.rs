@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{LegMotion, Robot};
+use crate::{Joint, LegMotion, Robot};
 
 /// A foot must swing back as fast as the ground carried it off, and also lift and reverse. That leaves this share of
 /// its top speed for the trunk.
@@ -39,13 +39,15 @@ impl TaskScale {
     }
 }
 
-/// The foot's speed in a direction when the first of its joints reaches its limit.
+/// The foot's speed in a direction when the first of its joints reaches its limit, or damping takes all its torque.
 fn foot_speed_mps(robot: &Robot, leg: &LegMotion, direction: DVec3) -> f64 {
     if leg.reach(direction) < LEAST_REACH {
         return 0.0;
     }
     let rates = leg.joints.iter().zip(leg.angles_rad(direction, DVec3::ZERO));
-    rates.map(|(&joint, rate)| robot.joints[joint].actuator.speed_limit_radps / rate.abs()).fold(f64::MAX, f64::min)
+    let fastest_radps =
+        |joint: &Joint| joint.actuator.speed_limit_radps.min(joint.actuator.torque_limit_nm / joint.damping_nms);
+    rates.map(|(&joint, rate)| fastest_radps(&robot.joints[joint]) / rate.abs()).fold(f64::MAX, f64::min)
 }
 
 impl Robot {

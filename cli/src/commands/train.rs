@@ -1,13 +1,14 @@
 //! `bodyshop train`.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use bodyshop_learn::train::{Ending, Job, METRICS_FILE, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings};
+use bodyshop_learn::train::{
+    Ending, Job, METRICS_FILE, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings, with_distinct_names,
+};
 use bodyshop_learn::{Compute, Model};
 use bodyshop_robots::Robot;
 
@@ -84,15 +85,7 @@ impl Args {
         if robots.is_empty() {
             return Err(BadInput("every robot is held out; leave at least one to train on".into()).into());
         }
-        // A robot that is named twice gets two shares, and each share its own metrics.
-        let mut seen: HashMap<Arc<str>, usize> = HashMap::new();
-        for robot in &mut robots {
-            let count = *seen.entry(robot.name.clone()).and_modify(|count| *count += 1).or_insert(1);
-            if count > 1 {
-                robot.name = format!("{} ({count})", robot.name).into();
-            }
-        }
-        Ok(robots)
+        Ok(with_distinct_names(robots))
     }
 
     fn settings(&self, compute: &Compute, robots: usize, from: Option<&Model>) -> Result<Settings, BadInput> {

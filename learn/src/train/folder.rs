@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::checkpoint::Checkpoint;
 use super::journal::{Journal, METRICS_FILE};
 use super::{Job, Metrics, Progress, RandomDesigns, Settings, Trainer};
-use crate::LearnError;
 use crate::archive::{Unreadable, write_atomically};
+use crate::{LearnError, Model};
 
 /// The model's name in a run's folder.
 pub const MODEL_FILE: &str = "model.safetensors";
@@ -128,6 +128,11 @@ impl<'a> RunFolder<'a> {
     /// How far the run has come.
     pub fn progress(&self) -> &Progress {
         self.trainer.progress()
+    }
+
+    /// The networks as they stand.
+    pub fn model(&self) -> Result<Model, LearnError> {
+        self.trainer.model()
     }
 
     /// Trains until the steps are taken or `stop` says so, saving every `save_every` and at the end.

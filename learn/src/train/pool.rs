@@ -69,7 +69,7 @@ impl DesignSource for RandomDesigns {
     fn draw(&mut self, robot: usize, _: usize, level: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>) {
         let space = 2 * robot + usize::from(rng.random_bool(self.mix.paper_share));
         let range = if rng.random_bool(self.mix.uniform_share) { level } else { level * rng.random::<f32>().powi(2) };
-        (space, self.spaces[space].sample(rng, range))
+        (space, self.spaces[space].sample(rng, range * self.mix.range as f32))
     }
 
     fn spaces(&self) -> &[DesignSpace] {

@@ -91,19 +91,37 @@ pub struct DesignMix {
     pub constraints: Constraints,
     /// The share of designs that are uniform within the level. The others are shrunk towards the original.
     pub uniform_share: f64,
+    /// The share of each coordinate's range that designs reach at level 1.
+    #[serde(default = "one")]
+    pub range: f64,
     /// At level 1, half of the designs have a gait clock that is up to this factor slower or faster.
-    #[serde(default = "unvaried")]
+    #[serde(default = "one")]
     pub clock_factor: f64,
     /// A quarter have gains that are up to this factor stiffer or softer.
-    #[serde(default = "unvaried")]
+    #[serde(default = "one")]
     pub gain_factor: f64,
     /// A quarter carry up to this share of their own mass, besides the task's payload.
     #[serde(default)]
     pub payload_share: f64,
 }
 
-fn unvaried() -> f64 {
+fn one() -> f64 {
     1.0
+}
+
+impl DesignMix {
+    /// Designs that obey these constraints, half of them uniform, and no other variation.
+    pub fn within(constraints: Constraints) -> Self {
+        Self {
+            paper_share: 0.0,
+            constraints,
+            uniform_share: 0.5,
+            range: 1.0,
+            clock_factor: 1.0,
+            gain_factor: 1.0,
+            payload_share: 0.0,
+        }
+    }
 }
 
 /// A value with the keys of a TOML table put in the place of its own.
@@ -157,11 +175,9 @@ impl Settings {
             },
             designs: DesignMix {
                 paper_share: 0.2,
-                constraints: Constraints::default(),
                 uniform_share: 0.2,
                 clock_factor: 1.4,
-                gain_factor: 1.0,
-                payload_share: 0.0,
+                ..DesignMix::within(Constraints::default())
             },
             task: TaskSettings::default(),
         }
@@ -178,10 +194,15 @@ impl Settings {
         self.envs.div_ceil(robots).next_multiple_of(16).next_multiple_of(self.ppo.minibatches)
     }
 
+    /// The steps of one iteration on one rank.
+    pub fn iteration_steps(&self, robots: usize) -> usize {
+        robots * self.envs_each(robots) * self.ppo.rollout_steps
+    }
+
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 26] = [
+        let ranges: [(&str, &[f64], f64, f64); 27] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -204,6 +225,7 @@ impl Settings {
             ("curriculum.fall_above", &[curriculum.fall_above], 0.0, 100.0),
             ("curriculum.least_kept_reward", &[curriculum.least_kept_reward], 0.0, 1.0),
             ("designs.uniform_share", &[self.designs.uniform_share], 0.0, 1.0),
+            ("designs.range", &[self.designs.range], 0.0, 1.0),
             ("designs.clock_factor", &[self.designs.clock_factor], 1.0, 4.0),
             ("designs.gain_factor", &[self.designs.gain_factor], 1.0, 10.0),
             ("designs.payload_share", &[self.designs.payload_share], 0.0, 10.0),

@@ -4,6 +4,7 @@
 mod two_ranks;
 mod update;
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use bodyshop_engine::{Environments, Group, KernelForm, Units};
@@ -52,6 +53,18 @@ impl Job<'_> {
         let groups: Vec<Group> = loaded.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
         Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, form)?)
     }
+}
+
+/// Numbers the robots whose names are taken, so that each has a share and metrics of its own.
+pub fn with_distinct_names(mut robots: Vec<Robot>) -> Vec<Robot> {
+    let mut seen = HashMap::new();
+    for robot in &mut robots {
+        let count = *seen.entry(robot.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if count > 1 {
+            robot.name = format!("{} ({count})", robot.name).into();
+        }
+    }
+    robots
 }
 
 #[derive(Clone, Copy)]

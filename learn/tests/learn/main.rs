@@ -1,5 +1,6 @@
 //! Tests of the networks, their kernels and the trainer.
 
+mod adapt;
 mod advantages;
 mod agent;
 mod design;
