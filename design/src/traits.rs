@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bodyshop_robots::{Goal, Robot};
+use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 
 use crate::{Descriptions, Episode};
@@ -54,11 +54,6 @@ pub trait Evaluator {
     ///
     /// Episode `i` draws its commands, noise and pushes from `(seed, i)` alone, so trials with one seed are paired.
     fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError>;
-
-    /// The task's goal.
-    fn goal(&self) -> Goal {
-        Goal::Walking
-    }
 
     /// The load that [`Self::run`] puts on every robot.
     fn payload_kg(&self) -> f64 {

@@ -2,7 +2,7 @@
 
 use bodyshop_design::{BoxError, Episode, Evaluator, Trial};
 use bodyshop_engine::{EnvStatistics, Outcome, Status, TaskSettings, structure_classes};
-use bodyshop_robots::{Goal, Robot};
+use bodyshop_robots::Robot;
 
 use crate::backend::download;
 use crate::seeds::{self, Purpose};
@@ -68,10 +68,6 @@ impl Evaluator for Agent {
             }
         }
         Ok(results)
-    }
-
-    fn goal(&self) -> Goal {
-        self.task().goal
     }
 
     fn payload_kg(&self) -> f64 {

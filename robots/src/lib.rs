@@ -7,7 +7,6 @@ pub mod catalogue;
 mod error;
 pub mod export;
 pub mod families;
-mod goal;
 mod import;
 mod inertial;
 mod kinematics;
@@ -28,7 +27,6 @@ mod urdf;
 pub mod xml;
 
 pub use error::{RobotError, nearest};
-pub use goal::Goal;
 pub use import::{Format, Imported, Source, import};
 pub use inertial::Totals;
 pub use legs::LegMotion;

@@ -1,5 +1,6 @@
 //! The task: track a commanded velocity on flat ground, with observations, rewards and resets all on the device.
 
+mod goal;
 mod host;
 mod observation;
 mod scales;
@@ -14,6 +15,7 @@ use bodyshop_shaders::layout::{Base, Episode, Orders, Statistics, Stored};
 use bytemuck::Zeroable;
 use glam::Vec3;
 
+pub use goal::Goal;
 pub use observation::{ObservationLayout, Outcome};
 pub(crate) use scales::task_scale;
 pub use settings::{TaskSettings, Units};

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use bodyshop_robots::Goal;
 use bodyshop_shaders::Record;
 use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, Rules, SPRINT};
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use crate::EngineError;
+use crate::{EngineError, Goal};
 
 /// How a task's figures apply to robots of different sizes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
