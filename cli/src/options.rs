@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
-use bodyshop_learn::{LearnError, Model, Ranks};
+use bodyshop_learn::{Backend, Compute, LearnError, Model, Ranks};
 use bodyshop_robots::{Imported, Robot, RobotError, resolve};
 
 /// The choice of device.
@@ -29,11 +29,64 @@ impl AdapterArgs {
     }
 }
 
-/// The choice of device, for the commands that `mpirun` or `srun` may start several times over.
+/// Where the networks run.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Networks {
+    /// On the adapter if it is a GPU, and otherwise on the CPU
+    Auto,
+    /// On the CPU, whatever the physics runs on
+    Cpu,
+    /// On the adapter, even a software one
+    Gpu,
+}
+
+/// How the networks run.
+#[derive(clap::Args)]
+pub struct NetworkArgs {
+    /// Where the networks run
+    #[arg(long, env = "BODYSHOP_NETWORKS", value_name = "PLACE", default_value = "auto", ignore_case = true)]
+    networks: Networks,
+    /// Train on NVIDIA's tensor cores, after a trial of them (experimental)
+    #[arg(long)]
+    tensor_cores: bool,
+}
+
+impl NetworkArgs {
+    /// Starts the networks beside an adapter's physics.
+    pub fn compute(&self, gpu: Gpu) -> Result<Compute, LearnError> {
+        match (self.networks, self.tensor_cores) {
+            (Networks::Cpu, true) => {
+                Err(LearnError::BadInput("--tensor-cores needs the networks on a GPU; leave out --networks cpu".into()))
+            }
+            (_, true) => Compute::with_tensor_cores(&gpu),
+            (Networks::Auto, _) => Compute::open(gpu),
+            (Networks::Cpu, _) => Compute::with_backend(gpu, Backend::Cpu),
+            (Networks::Gpu, _) => Compute::with_backend(gpu, Backend::Wgpu),
+        }
+    }
+}
+
+/// The choice of devices, for the commands that run a network.
+#[derive(clap::Args)]
+pub struct ComputeArgs {
+    #[command(flatten)]
+    pub adapter: AdapterArgs,
+    #[command(flatten)]
+    pub networks: NetworkArgs,
+}
+
+impl ComputeArgs {
+    /// Opens the chosen adapter, and starts the networks.
+    pub fn open(&self) -> Result<Compute, LearnError> {
+        self.networks.compute(self.adapter.open()?)
+    }
+}
+
+/// The choice of devices, for the commands that `mpirun` or `srun` may start several times over.
 #[derive(clap::Args)]
 pub struct RankArgs {
     #[command(flatten)]
-    adapter: AdapterArgs,
+    devices: ComputeArgs,
     /// Let several MPI ranks run on one GPU
     #[arg(long)]
     share_gpu: bool,
@@ -46,8 +99,13 @@ impl RankArgs {
     /// Joins the other ranks, if there are any, and opens this one's adapter.
     pub fn join(&self, default_patience: Duration) -> Result<(Ranks, Gpu), LearnError> {
         let ranks = Ranks::join(self.rank_timeout.map_or(default_patience, Duration::from_secs))?;
-        let gpu = ranks.open_gpu(self.adapter.adapter.as_deref(), self.share_gpu)?;
+        let gpu = ranks.open_gpu(self.devices.adapter.adapter.as_deref(), self.share_gpu)?;
         Ok((ranks, gpu))
+    }
+
+    /// Starts the networks beside the adapter that [`Self::join`] opened.
+    pub fn compute(&self, gpu: Gpu) -> Result<Compute, LearnError> {
+        self.devices.networks.compute(gpu)
     }
 }
 

@@ -28,14 +28,23 @@ pub enum EngineError {
     /// The device stopped working, and all that it held is gone.
     #[error("the device was lost ({0}); run the command again, with fewer environments if it recurs")]
     DeviceLost(String),
-    /// An allocation failed.
-    #[error("the device ran out of memory; use fewer environments")]
+    /// The device skipped work and reported nothing, so its results are void.
+    #[error(
+        "the device dropped some of its work; close other programs that use it and run the command again, with fewer \
+         environments if it recurs"
+    )]
+    WorkLost,
+    /// An allocation failed. [`Gpu::replaced`](crate::Gpu::replaced) gives a device that can take a smaller job.
+    #[error(
+        "the device ran out of memory; close other programs that use it, or ask for fewer environments, episodes or \
+         robots at once"
+    )]
     OutOfMemory,
     /// The device rejected a call or a kernel.
-    #[error("the device rejected a call: {0}")]
+    #[error("the device rejected a call; update its driver, or report this with the output of `bodyshop doctor`: {0}")]
     Rejected(String),
     /// The kernels ran, but their answers are not the stored ones.
-    #[error("{adapter} computes wrong physics: {finding}; update its driver or choose another adapter")]
+    #[error("{adapter} computes wrong results: {finding}; update its driver or choose another adapter")]
     WrongResults {
         /// The adapter's name.
         adapter: String,

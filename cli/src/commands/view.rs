@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use bodyshop_learn::{Agent, Compute};
+use bodyshop_learn::Agent;
 use bodyshop_record::Outcome;
 use bodyshop_view::explorer::{Exhibit, Server};
 use bodyshop_view::{Folder, Subject};
@@ -11,7 +11,7 @@ use bodyshop_view::{Folder, Subject};
 use super::design::searches::stored_searches;
 use crate::exit::BadInput;
 use crate::live::Live;
-use crate::options::{AdapterArgs, load_model};
+use crate::options::{ComputeArgs, load_model};
 
 const USUAL_PORT: u16 = 8765;
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    compute: ComputeArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(port) => Server::bind(port)
             .map_err(|error| BadInput(format!("cannot listen on port {port} ({error}); choose another with --port")))?,
     };
-    let simulator = Live(Agent::new(&model, &Compute::open(args.adapter.open()?)?));
+    let simulator = Live(Agent::new(&model, &args.compute.open()?));
     println!("{}", server.url());
     eprintln!("Open that address in a browser. Ctrl-C stops the explorer.");
     let searches =

@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bodyshop_shaders::{Capacity, Kernel, Topology};
 use rayon::prelude::*;
-use wgpu::BufferBindingType::{self, Storage, Uniform};
+use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::{KernelForm, Plan};
 use crate::Gpu;
+use crate::gpu::bind_group_layout;
 
 /// On a software adapter, `Auto` unrolls a topology with this many environments: one workgroup repays the compilation.
 const MIN_UNROLLED_ENVS_SOFTWARE: usize = 16;
@@ -40,11 +41,11 @@ impl Kernels {
         let mut fixed =
             vec![Uniform, Storage { read_only: true }, Storage { read_only: true }, Storage { read_only: false }];
         fixed.extend(vec![Uniform; uniforms]);
-        let fixed_layout = bind_group_layout(gpu, &fixed);
+        let fixed_layout = bind_group_layout(&gpu.device, &fixed);
         // A caller's tensors may be ranges of one buffer, which cannot be bound both for reading and for writing.
-        let rows_layout = bind_group_layout(gpu, &vec![Storage { read_only: false }; plan.row_widths().len()]);
+        let rows_layout = bind_group_layout(&gpu.device, &vec![Storage { read_only: false }; plan.row_widths().len()]);
         let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&fixed_layout), Some(&rows_layout)],
+            bind_group_layouts: &[Some(&fixed_layout), Some(&rows_layout), Some(&gpu.work.layout)],
             ..Default::default()
         });
 
@@ -120,15 +121,4 @@ fn create_pipeline(gpu: &Gpu, kernel: &Kernel, layout: &wgpu::PipelineLayout) ->
         compilation_options: Default::default(),
         cache: gpu.pipeline_cache(),
     })
-}
-
-fn bind_group_layout(gpu: &Gpu, types: &[BufferBindingType]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-        count: None,
-    };
-    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }

@@ -18,6 +18,7 @@ pub(crate) use kernels::KernelCache;
 pub(crate) use plan::Plan;
 pub use state::State;
 
+use crate::gpu::Commands;
 use crate::{EngineError, Gpu, structure_classes};
 use kernels::Kernels;
 use shard::Shard;
@@ -105,7 +106,7 @@ impl Batch {
     /// per-environment buffers. Each dispatch of each shard is a submission, and the last is left for the caller.
     pub fn dispatch(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut Commands,
         rows: &[wgpu::BufferBinding],
         repeats: u32,
     ) -> Result<(), EngineError> {
@@ -125,19 +126,18 @@ impl Batch {
                 if (repeat + 1) % MAX_QUEUED_REPEATS == 0 {
                     self.gpu.wait()?;
                 }
-                shard.encode(encoder, &bound);
+                shard.encode(&self.gpu, encoder, &bound);
             }
         }
         Ok(())
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), EngineError> {
-        self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.check()
+    pub fn submit(&self, encoder: Commands) -> Result<(), EngineError> {
+        self.gpu.submit(encoder).map(drop)
     }
 
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.gpu.device.create_command_encoder(&Default::default())
+    pub fn encoder(&self) -> Commands {
+        self.gpu.commands()
     }
 
     pub fn device_bytes(&self) -> u64 {

@@ -6,13 +6,16 @@ use bodyshop_shaders::layout::{FootMemory, JointMemory, JointState, Progress, Ro
 use bodyshop_shaders::{Program, Record};
 
 use super::Group;
+use crate::gpu::Tier;
 use crate::model::Structure;
 use crate::{EngineError, Gpu, ObservationLayout};
 
 /// Shards start on multiples of this, so that their parts of a caller's buffer are aligned for binding.
 const SHARD_ALIGNMENT: usize = 64;
-/// Bounds one submission, which Windows and macOS kill after a few seconds.
+/// Bounds one submission, which Windows and macOS kill after about two seconds.
 const MAX_SHARD_BODIES: usize = 1 << 21;
+/// The weakest integrated GPUs have under a hundredth of a large card's speed.
+const MAX_INTEGRATED_SHARD_BODIES: usize = 1 << 16;
 /// Slots appear in observations as `f32`, which holds every integer up to this.
 const MAX_SLOTS: usize = 1 << 24;
 
@@ -61,11 +64,12 @@ impl Plan {
         // One vector of a CPU, or one warp of a GPU. Small workgroups waste least on small groups.
         let lanes = if gpu.is_software() { 16 } else { 32 };
         let mut plan = Self { program, groups: planned, envs, design_quads, rows, state_rows, lanes, shard_envs: 0 };
-        plan.fit(&gpu.device.limits(), slots)?;
+        plan.fit(gpu, slots)?;
         Ok(plan)
     }
 
-    fn fit(&mut self, limits: &wgpu::Limits, slots: usize) -> Result<(), EngineError> {
+    fn fit(&mut self, gpu: &Gpu, slots: usize) -> Result<(), EngineError> {
+        let limits = gpu.device.limits();
         // Kernels index with 32 bits, and some drivers count bytes with them.
         let binding_words =
             limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize / 4;
@@ -84,7 +88,8 @@ impl Plan {
             return Err(EngineError::BadInput(message));
         }
         let by_binding = (binding_words / self.state_rows.max(widest_row)).saturating_sub(SHARD_ALIGNMENT);
-        let by_time = MAX_SHARD_BODIES / (self.rows.max_joints as usize + 1);
+        let most_bodies = if gpu.tier() == Tier::Integrated { MAX_INTEGRATED_SHARD_BODIES } else { MAX_SHARD_BODIES };
+        let by_time = most_bodies / (self.rows.max_joints as usize + 1);
         self.shard_envs = (by_binding.min(by_time) / SHARD_ALIGNMENT).max(1) * SHARD_ALIGNMENT;
         Ok(())
     }

@@ -10,6 +10,7 @@ use super::kernels::Kernels;
 use super::plan::GroupPlan;
 use super::{Plan, storage_buffer, uniform_buffer};
 use crate::Gpu;
+use crate::gpu::{Commands, bind_group};
 
 /// Words in a cache line.
 const LINE_WORDS: usize = 16;
@@ -58,7 +59,11 @@ impl Shard {
                 let table = storage_buffer(gpu, "table", words.len());
                 gpu.queue.write_buffer(&table, 0, bytemuck::cast_slice(&words));
                 let buffers = [&rows, &table, shared.designs, &shard.state].into_iter().chain(shared.uniforms);
-                let bound = bind(gpu, &shared.kernels.fixed_layout, buffers.map(|b| b.as_entire_buffer_binding()));
+                let bound = bind_group(
+                    &gpu.device,
+                    &shared.kernels.fixed_layout,
+                    buffers.map(|b| b.as_entire_buffer_binding()),
+                );
                 let (pipeline, workgroups) = (pipeline.clone(), runs.len() as u32);
                 shard.dispatches.push(Dispatch { pipeline, bound, workgroups, table_bytes: table.size() });
             }
@@ -120,30 +125,22 @@ impl Shard {
             offset: whole.offset + (4 * width * self.envs.start) as u64,
             size: NonZeroU64::new((4 * width * self.envs.len()) as u64),
         });
-        bind(gpu, &kernels.rows_layout, parts)
+        bind_group(&gpu.device, &kernels.rows_layout, parts)
     }
 
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, rows: &wgpu::BindGroup) {
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+    pub fn encode(&self, gpu: &Gpu, commands: &mut Commands, rows: &wgpu::BindGroup) {
+        let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         for dispatch in &self.dispatches {
             pass.set_pipeline(&dispatch.pipeline);
-            pass.set_bind_group(0, &dispatch.bound, &[]);
-            pass.set_bind_group(1, rows, &[]);
+            for (index, group) in (0..).zip([&dispatch.bound, rows, &gpu.work.bound]) {
+                pass.set_bind_group(index, group, &[]);
+            }
             pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
+            commands.workgroups += dispatch.workgroups;
         }
     }
 
     pub fn device_bytes(&self) -> u64 {
         self.state.size() + self.dispatches.iter().map(|dispatch| dispatch.table_bytes).sum::<u64>()
     }
-}
-
-fn bind<'a>(
-    gpu: &Gpu,
-    layout: &wgpu::BindGroupLayout,
-    buffers: impl Iterator<Item = wgpu::BufferBinding<'a>>,
-) -> wgpu::BindGroup {
-    let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
-    let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }

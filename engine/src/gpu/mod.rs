@@ -7,16 +7,36 @@ mod adapters;
 mod allocation;
 mod cache;
 mod drivers;
+mod faults;
 mod readback;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use adapters::{adapters, describe};
 pub use allocation::allocated;
 pub use drivers::missing_driver_remedy;
+pub(crate) use faults::Commands;
+pub use faults::is_failed_wait;
+use wgpu::{DeviceType, Features};
 
 use crate::EngineError;
 use cache::DiskCache;
+use faults::{Faults, WorkCount};
+
+/// What is asked for where the adapter has it; some drivers refuse other features that they offer. burn can be handed
+/// the device, and its kernels use subgroups and 64-bit integers whenever the adapter has them.
+const USED_FEATURES: Features = Features::PIPELINE_CACHE.union(Features::SUBGROUP).union(Features::SHADER_INT64);
+
+/// How much work a processor takes at once, which sets the default sizes of jobs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    /// The host's cores.
+    Cpu,
+    /// A GPU that shares the host's memory, and usually drives its display.
+    Integrated,
+    /// A card.
+    Discrete,
+}
 
 /// An open device. Clones share it.
 #[derive(Debug, Clone)]
@@ -33,60 +53,71 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     faults: Arc<Faults>,
     cache: Option<DiskCache>,
+    pub(crate) work: Arc<WorkCount>,
     pub(crate) kernels: crate::batch::KernelCache,
 }
 
 impl Gpu {
-    /// Opens an adapter with all of its limits and features.
+    /// Opens an adapter with all of its limits.
     ///
     /// `wanted` is an index into [`adapters`], a part of a name, a PCI address or an NVIDIA UUID.
     /// `None` takes the first of those [`allocated`].
     pub fn open(wanted: Option<&str>) -> Result<Self, EngineError> {
         let adapter = adapters::choose(wanted)?;
-        // burn can be handed this device. It picks kernels by what the adapter offers, so the device must have it all.
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features().difference(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS),
-            required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            // SAFETY: this only permits the experimental features, and no kernel of ours uses one.
-            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
-            ..Default::default()
-        };
-        Self::request(adapter, &descriptor)
+        let (features, limits) = (adapter.features() & USED_FEATURES, adapter.limits());
+        Self::request(adapter, features, limits)
     }
 
     /// Opens an adapter with WebGPU's default limits and no optional feature, as the weakest device would offer.
     pub fn open_with_default_limits(wanted: Option<&str>) -> Result<Self, EngineError> {
-        Self::request(adapters::choose(wanted)?, &wgpu::DeviceDescriptor::default())
+        Self::request(adapters::choose(wanted)?, Features::empty(), wgpu::Limits::default())
     }
 
-    fn request(adapter: wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<Self, EngineError> {
+    /// Opens another device on this one's adapter, with more features or other limits. It shares nothing with this one.
+    pub fn sibling(&self, more_features: Features, limits: wgpu::Limits) -> Result<Self, EngineError> {
+        Self::request(self.adapter.clone(), self.device.features() | more_features, limits)
+    }
+
+    /// Frees all that this device and its clones hold, and opens a like one. A device that has run out of memory keeps
+    /// that fault, so this is the way to try a smaller job.
+    pub fn replaced(&self) -> Result<Self, EngineError> {
+        self.device.destroy();
+        // Its buffers go once its queue is empty. The wait reports the old fault again.
+        self.surviving(|| self.device.poll(wgpu::PollType::wait_indefinitely())).ok();
+        self.sibling(Features::empty(), self.device.limits())
+    }
+
+    fn request(adapter: wgpu::Adapter, features: Features, limits: wgpu::Limits) -> Result<Self, EngineError> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: features,
+            required_limits: limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            // SAFETY: this only permits experimental features; a caller that asks for one answers for its use.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+            ..Default::default()
+        };
         let info = adapter.get_info();
-        let (device, queue) = pollster::block_on(adapter.request_device(descriptor))
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| EngineError::OpenFailed { adapter: info.name.clone(), reason: error.to_string() })?;
-        let faults = record_faults(&device);
-        let cache = DiskCache::load(&device, &info);
-        Ok(Self {
-            instance: drivers::instance().clone(),
-            adapter,
-            device,
-            queue,
-            info,
-            faults,
-            cache,
-            kernels: Default::default(),
-        })
+        let faults = Faults::of(&device);
+        let (cache, work) = (DiskCache::load(&device, &info), Arc::new(WorkCount::new(&device)));
+        let (instance, kernels) = (drivers::instance().clone(), Default::default());
+        let gpu = Self { instance, adapter, device, queue, info, faults, cache, work, kernels };
+        gpu.check().map(|()| gpu)
+    }
+
+    /// The kind of processor that the kernels run on.
+    pub fn tier(&self) -> Tier {
+        match self.info.device_type {
+            DeviceType::Cpu => Tier::Cpu,
+            DeviceType::DiscreteGpu => Tier::Discrete,
+            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => Tier::Integrated,
+        }
     }
 
     /// Whether the kernels run on the CPU, through a driver such as lavapipe.
     pub fn is_software(&self) -> bool {
-        self.info.device_type == wgpu::DeviceType::Cpu
-    }
-
-    /// Returns the first fault that the device has reported, without waiting for queued work.
-    pub fn check(&self) -> Result<(), EngineError> {
-        // A loss is reported after the errors that it causes.
-        self.faults.loss.get().or(self.faults.first_error.get()).cloned().map_or(Ok(()), Err)
+        self.tier() == Tier::Cpu
     }
 
     /// The cache to create pipelines with, on the back ends that have one.
@@ -102,25 +133,23 @@ impl Gpu {
     }
 }
 
-#[derive(Debug, Default)]
-struct Faults {
-    loss: OnceLock<EngineError>,
-    first_error: OnceLock<EngineError>,
+pub(crate) fn bind_group_layout(device: &wgpu::Device, types: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-/// Replaces wgpu's handlers, which panic.
-fn record_faults(device: &wgpu::Device) -> Arc<Faults> {
-    let faults = Arc::new(Faults::default());
-    let on_error = Arc::clone(&faults);
-    device.on_uncaptured_error(Arc::new(move |error| {
-        on_error.first_error.get_or_init(|| match error {
-            wgpu::Error::OutOfMemory { .. } => EngineError::OutOfMemory,
-            other => EngineError::Rejected(other.to_string()),
-        });
-    }));
-    let on_loss = Arc::clone(&faults);
-    device.set_device_lost_callback(move |reason, message| {
-        on_loss.loss.get_or_init(|| EngineError::DeviceLost(format!("{reason:?} {message}").trim().to_owned()));
-    });
-    faults
+pub(crate) fn bind_group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    buffers: impl IntoIterator<Item = wgpu::BufferBinding<'a>>,
+) -> wgpu::BindGroup {
+    let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
+    let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }

@@ -48,8 +48,7 @@ impl Environments {
         let outcomes_at = buffers.observations.size();
         encoder.copy_buffer_to_buffer(&buffers.observations, 0, &buffers.staging, 0, outcomes_at);
         encoder.copy_buffer_to_buffer(&buffers.outcomes, 0, &buffers.staging, outcomes_at, buffers.outcomes.size());
-        self.batch.submit(encoder)?;
-        gpu.with_mapped(&buffers.staging, |bytes| {
+        gpu.read_after(encoder, &buffers.staging, |bytes| {
             let (observed, happened) = bytes.split_at(outcomes_at as usize);
             bytemuck::cast_slice_mut(observations).copy_from_slice(observed);
             bytemuck::cast_slice_mut(outcomes).copy_from_slice(happened);

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use bodyshop_engine::{Environments, Gpu, Group, KernelForm, Outcome, Status, TaskSettings};
+use bodyshop_engine::{Environments, Group, KernelForm, Outcome, Status, TaskSettings};
 use bodyshop_robots::Robot;
 use wgpu::util::DeviceExt;
 
@@ -111,15 +111,13 @@ fn a_step_on_borrowed_ranges_of_one_buffer_equals_a_step_on_the_host() {
 
 #[test]
 fn a_batch_beyond_the_devices_limits_is_split_or_refused_with_the_number_that_fits() {
-    let mut small = Gpu::open_with_default_limits(None).unwrap();
-    let required_limits = wgpu::Limits {
+    let limits = wgpu::Limits {
         max_storage_buffer_binding_size: 1 << 17,
         max_buffer_size: 1 << 18,
         max_compute_workgroups_per_dimension: 2,
         ..Default::default()
     };
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    (small.device, small.queue) = pollster::block_on(small.adapter.request_device(&descriptor)).unwrap();
+    let small = GPU.sibling(wgpu::Features::empty(), limits).unwrap();
 
     let robot = built_in("quadruped");
     let groups = [Group { robot: &robot, envs: 90, slots: 3 }, group(&robot, 111)];

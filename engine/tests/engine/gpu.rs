@@ -36,6 +36,21 @@ fn a_lost_device_is_an_error() {
 }
 
 #[test]
+fn a_device_that_ran_out_of_memory_gives_way_to_one_that_works() {
+    let full = Gpu::open(None).unwrap();
+    full.fail(EngineError::OutOfMemory);
+    let fresh = full.replaced().unwrap();
+    assert_eq!(fresh.read::<u32>(&buffer(&fresh, &[7], wgpu::BufferUsages::COPY_SRC)).unwrap(), [7]);
+    assert!(matches!(full.wait(), Err(EngineError::OutOfMemory)));
+}
+
+#[test]
+fn a_device_has_no_feature_that_goes_unused() {
+    let used = wgpu::Features::PIPELINE_CACHE | wgpu::Features::SUBGROUP | wgpu::Features::SHADER_INT64;
+    assert_eq!(Gpu::open(None).unwrap().device.features().difference(used), wgpu::Features::empty());
+}
+
+#[test]
 fn an_unknown_adapter_is_bad_input_and_lists_the_known() {
     let error = Gpu::open(Some("no such card")).unwrap_err();
     assert!(error.is_bad_input());

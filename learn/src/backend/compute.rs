@@ -5,14 +5,13 @@
 
 use std::ops::Range;
 
-use bodyshop_engine::{Environments, Gpu, Outcome};
+use bodyshop_engine::gpu::Tier;
+use bodyshop_engine::{EngineError, Environments, Gpu, Outcome};
 use burn::tensor::Device;
-use burn_wgpu::{AutoCompiler, WgpuSetup};
-use cubecl::wgpu::WgpuServer;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::gpu::{blank, packed};
+use super::gpu::{blank, link, packed};
 use super::{Matrix, Precision, download, upload};
 use crate::LearnError;
 
@@ -46,17 +45,39 @@ impl Compute {
     pub fn with_backend(gpu: Gpu, backend: Backend) -> Result<Self, LearnError> {
         let device = match backend {
             Backend::Cpu => Device::flex(),
-            Backend::Wgpu => {
-                let Gpu { instance, adapter, device, queue, info, .. } = gpu.clone();
-                let setup = WgpuSetup { instance, adapter, device, queue, backend: info.backend };
-                Device::wgpu_options().setup(setup).init().map_err(LearnError::device)?
-            }
+            Backend::Wgpu => link::share(&gpu)?,
         };
-        // A software adapter only imitates tensor cores, and slowly.
-        let offered = if gpu.is_software() { Precision::Exact } else { Precision::fastest(&gpu) };
-        let precision =
-            if offered != Precision::Exact && offered.works_on(&device) { offered } else { Precision::Exact };
-        Ok(Self { gpu, device, backend, precision })
+        Ok(Self { gpu, device, backend, precision: Precision::Exact })
+    }
+
+    /// Opens the adapter anew, with large products of training on its tensor cores. Fails unless they pass a trial.
+    ///
+    /// This is never the default: wgpu calls them experimental, and does not order the workgroup memory that feeds them.
+    pub fn with_tensor_cores(gpu: &Gpu) -> Result<Self, LearnError> {
+        let precision = Precision::tensor_cores(gpu).ok_or_else(|| {
+            let needed = "16-bit cooperative matrices with subgroups of 32, as NVIDIA's Vulkan driver has";
+            LearnError::BadInput(format!("{} has no usable tensor cores; they need {needed}", gpu.info.name))
+        })?;
+        let compute = Self::with_backend(gpu.sibling(Precision::FEATURES, gpu.device.limits())?, Backend::Wgpu)?;
+        precision.try_on(&compute)?;
+        Ok(Self { precision, ..compute })
+    }
+
+    /// What to go on with after a failed call: the same devices, or fresh ones if memory ran out. In that case all that
+    /// was made on these is gone, agents and trainers included. Any other fault of the device is returned, and is final.
+    pub fn recovered(&self) -> Result<Self, LearnError> {
+        match self.gpu.check() {
+            Ok(()) => Ok(self.clone()),
+            Err(EngineError::OutOfMemory) => {
+                Ok(Self { precision: self.precision, ..Self::with_backend(self.gpu.replaced()?, self.backend)? })
+            }
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
+    /// The kind of processor that the networks run on.
+    pub fn tier(&self) -> Tier {
+        if self.backend == Backend::Cpu { Tier::Cpu } else { self.gpu.tier() }
     }
 
     /// The adapter that the physics runs on.
@@ -74,7 +95,7 @@ impl Compute {
         self.backend
     }
 
-    /// The arithmetic of training and of rollouts.
+    /// The arithmetic of training.
     pub fn precision(&self) -> Precision {
         self.precision
     }
@@ -91,18 +112,11 @@ impl Compute {
         }
         // Fresh outputs each step: autodiff keeps aliases, so a tensor must never be rewritten.
         let outputs = shapes.map(|shape| blank(&actions, shape));
-        // The tensors outlive the submission, or burn could hand their ranges to another operation.
         let tensors = [&actions, &outputs[0], &outputs[1]].map(packed);
-        let borrow = |tensor: &burn_wgpu::CubeTensor| {
-            tensor.client.get_resource::<WgpuServer<AutoCompiler>>(tensor.handle.clone()).map_err(LearnError::device)
-        };
-        let guards = [borrow(&tensors[0])?, borrow(&tensors[1])?, borrow(&tensors[2])?];
-        self.device.flush().map_err(LearnError::device)?;
-        let [actions, observations, outcomes] = guards.each_ref().map(|guard| {
-            let range = guard.resource();
-            wgpu::BufferBinding { buffer: &range.buffer, offset: range.offset, size: wgpu::BufferSize::new(range.size) }
-        });
-        environments.step(actions, observations, outcomes)?;
+        let handles = tensors.each_ref().map(|tensor| &tensor.handle);
+        link::lend(&tensors[0], handles, |_, [actions, observations, outcomes]| {
+            environments.step(actions, observations, outcomes)
+        })?;
         Ok(outputs)
     }
 

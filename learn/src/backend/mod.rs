@@ -142,9 +142,13 @@ pub fn indices(values: impl IntoIterator<Item = usize>, device: &Device) -> Tens
     Tensor::from_data(TensorData::new(values, shape), (&device.clone().without_autodiff(), DType::I32))
 }
 
-/// Reads a tensor back, row-major. A launch that failed earlier shows here.
+/// Reads a tensor back, row-major. A launch that failed or was dropped earlier shows here.
 pub fn download<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>, LearnError> {
-    tensor.try_into_vec_as().map_err(LearnError::device)
+    if is_cpu(&tensor.device()) {
+        return tensor.try_into_vec_as().map_err(LearnError::device);
+    }
+    let count = tensor.shape().num_elements();
+    gpu::link::read(&gpu::packed(&tensor.without_autodiff().reshape([1, count])), count)
 }
 
 #[cfg(test)]

@@ -1,13 +1,17 @@
 //! How exactly dense products are computed.
 
-use bodyshop_engine::Gpu;
+use bodyshop_engine::{EngineError, Gpu};
 use burn::tensor::Device;
 use wgpu::{CooperativeScalarType, Features};
 
-use super::{download, kernels, upload};
+use super::{Compute, download, kernels, upload};
+use crate::LearnError;
 
-/// The sides of the trial's matrices: large enough for tensor cores, and no whole number of tiles.
-const TRIAL_SIDES: [usize; 3] = [150, 140, 130];
+/// The trial's inputs and outputs: those of a wide network, and no whole number of tiles.
+const TRIAL_SIDES: [usize; 2] = [554, 500];
+/// Enough workgroups to fill a card, since a race shows only under load.
+const TRIAL_ROWS: usize = 16_390;
+const SOFTWARE_TRIAL_ROWS: usize = 150;
 
 /// The arithmetic of a dense product. Weights, sums and results are always f32.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -25,11 +29,14 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// Tensor cores, if the device has them and runs every kernel with one size of subgroup.
-    pub fn fastest(gpu: &Gpu) -> Self {
-        let needed = Features::EXPERIMENTAL_COOPERATIVE_MATRIX | Features::SHADER_F16 | Features::SUBGROUP;
+    /// What a device needs for tensor cores.
+    pub(super) const FEATURES: Features =
+        Features::EXPERIMENTAL_COOPERATIVE_MATRIX.union(Features::SHADER_F16).union(Features::SUBGROUP);
+
+    /// Tensor cores, if the adapter has them and runs every kernel with one size of subgroup.
+    pub fn tensor_cores(gpu: &Gpu) -> Option<Self> {
         let lanes = gpu.info.subgroup_max_size;
-        let usable = gpu.device.features().contains(needed)
+        let usable = gpu.adapter.features().contains(Self::FEATURES)
             && gpu.info.backend == wgpu::Backend::Vulkan
             && gpu.info.subgroup_min_size == lanes
             // Lavapipe offers them at every vector width, and crashes at any but its default.
@@ -39,27 +46,30 @@ impl Precision {
                 && [offer.n_size, offer.k_size] == [offer.m_size; 2]
         });
         let side = offers.map(|offer| offer.m_size).max().filter(|_| usable);
-        side.map_or(Self::Exact, |side| Self::TensorCores { side, lanes })
+        side.map(|side| Self::TensorCores { side, lanes })
     }
 
-    /// Whether a product and both of its gradients come out right on a device.
-    ///
-    /// Cooperative matrices are experimental in wgpu, so a driver must show this before it is trusted with training.
-    /// The operands are small whole numbers, which no precision rounds.
-    pub fn works_on(self, device: &Device) -> bool {
-        let [rows, inputs, outputs] = TRIAL_SIDES;
+    /// Fails unless a product and both of its gradients come out as on the CPU. The operands are small whole numbers,
+    /// which no precision rounds.
+    pub fn try_on(self, compute: &Compute) -> Result<(), LearnError> {
+        let [inputs, outputs] = TRIAL_SIDES;
+        let rows = if compute.gpu().is_software() { SOFTWARE_TRIAL_ROWS } else { TRIAL_ROWS };
         let results = |device: &Device| {
             let [input, kernel, gradient] = [[rows, inputs], [inputs, outputs], [rows, outputs]].map(|shape| {
-                upload((0..shape[0] * shape[1]).map(|at| (at * at % 19) as f32 - 9.0).collect(), shape, device)
+                upload((0..shape[0] * shape[1]).map(|at| (at % 1009 * at % 19) as f32 - 9.0).collect(), shape, device)
             });
             let kernels = kernels(&input);
-            [
+            let products = [
                 kernels.project(&input, &kernel, 1, self),
                 kernels.project_input_gradient(&gradient, &kernel, 1, self),
                 kernels.project_kernel_gradient(&input, &gradient, 1, self),
-            ]
-            .map(|result| download(result).ok())
+            ];
+            products.into_iter().map(download).collect::<Result<Vec<_>, _>>()
         };
-        results(device) == results(&Device::flex())
+        if results(compute.device())? == results(&Device::flex())? {
+            return Ok(());
+        }
+        let (adapter, finding) = (compute.gpu().info.name.clone(), "its tensor cores failed their trial".into());
+        Err(EngineError::WrongResults { adapter, finding }.into())
     }
 }

@@ -82,8 +82,9 @@ fn tensor_cores_are_as_close_as_f16_allows() {
         let output = again.env("LP_NATIVE_VECTOR_WIDTH", "256").arg("tensor_cores_are_as_close").output().unwrap();
         return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
-    let precision = Precision::fastest(wgpu.gpu());
-    assert!(precision.works_on(wgpu.device()));
+    let offered = Precision::tensor_cores(wgpu.gpu()).map(|_| Compute::with_tensor_cores(wgpu.gpu()).unwrap());
+    let wgpu = offered.as_ref().unwrap_or(wgpu);
+    let precision = wgpu.precision();
     for (rows, heads, inputs, outputs) in [(301, 1, 283, 256), (130, 3, 256, 128)] {
         let shapes = [[rows, heads * inputs], [heads * inputs, outputs]];
         let found = run(shapes, &|[input, kernel], _| ops::project(input, kernel, heads, precision), wgpu.device());
@@ -95,11 +96,11 @@ fn tensor_cores_are_as_close_as_f16_allows() {
 }
 
 #[test]
-fn tensor_cores_that_a_driver_rejects_fail_their_trial_and_leave_the_device_usable() {
+fn tensor_cores_that_a_driver_rejects_fail_their_trial() {
     let compute = Compute::with_backend(bodyshop_engine::Gpu::open(None).unwrap(), Backend::Wgpu).unwrap();
-    assert!(!Precision::TensorCores { side: 3, lanes: 32 }.works_on(compute.device()));
-    assert!(Precision::Exact.works_on(compute.device()));
-    compute.gpu().wait().unwrap();
+    Precision::Exact.try_on(&compute).unwrap();
+    let error = Precision::TensorCores { side: 3, lanes: 32 }.try_on(&compute).unwrap_err();
+    assert!(error.to_string().contains("rejected"), "{error}");
 }
 
 #[test]

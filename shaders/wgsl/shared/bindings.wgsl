@@ -11,6 +11,8 @@ const FORK_LEVELS = {{ capacity.fork_levels }}u;
 @group(0) @binding(1) var<storage, read> table: array<u32>;
 @group(0) @binding(2) var<storage, read> designs: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> state: array<u32>;
+/// The host compares this with what it dispatched, which shows work that a driver has dropped.
+@group(2) @binding(0) var<storage, read_write> workgroups_run: atomic<u32>;
 
 /// Where each list of the environment's design starts, in quads.
 struct DesignStarts { masses: u32, joints: u32, shapes: u32, proxies: u32 }
@@ -22,6 +24,9 @@ var<private> design_starts: DesignStarts;
 
 /// Finds the thread's environment. A robot's last tile may leave some threads without one.
 fn find_env(workgroup: u32, lane: u32) -> bool {
+    if lane == 0u {
+        atomicAdd(&workgroups_run, 1u);
+    }
     tile = load_tile(0u, workgroup);
     env = tile.first_env + lane;
     return lane < tile.envs;

@@ -2,6 +2,7 @@
 //! tensors that it is given, and routings hold only indices into their own tables.
 
 mod activate;
+pub mod link;
 mod product;
 mod routed;
 mod tokens;
