@@ -32,8 +32,8 @@ mod task;
 
 pub use batch::{Group, KernelForm, State};
 pub use bodyshop_shaders::layout::{
-    Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, JointObservation, Noise, PHYSICS_STEP_S,
-    RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
+    Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, JointMeter, JointObservation, Noise,
+    PHYSICS_STEP_S, RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
 };
 pub use error::EngineError;
 pub use gpu::Gpu;

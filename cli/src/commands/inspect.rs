@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use bodyshop_design::design_dim;
 use bodyshop_robots::render::contact_sheet;
-use bodyshop_robots::{Imported, Profile, Robot, RobotClass, Totals};
+use bodyshop_robots::{Imported, Motor, Profile, Robot, RobotClass, Totals};
 use serde::Serialize;
 
 use crate::exit::BadInput;
@@ -45,6 +45,8 @@ struct Inspection<'a> {
     #[serde(flatten)]
     totals: Totals,
     joints: Vec<&'a str>,
+    /// In the order of `joints`.
+    motors: Vec<&'a Motor>,
     feet: Vec<&'a str>,
     design_dim: usize,
     standing_height_m: f64,
@@ -103,6 +105,7 @@ impl<'a> Inspection<'a> {
             class: robot.class(),
             totals: imported.tree.totals(),
             joints: robot.joints.iter().map(|joint| &*joint.name).collect(),
+            motors: robot.joints.iter().map(|joint| &joint.motor).collect(),
             feet: robot.feet.iter().map(|foot| &*foot.name).collect(),
             design_dim: design_dim(robot),
             standing_height_m: robot.standing_height_m(),
@@ -136,12 +139,16 @@ fn details(inspection: &Inspection, robot: &Robot) -> String {
             format!("{:.1}", motor.speed_limit_radps),
             format!("{:.1}", motor.kp_nm),
             format!("{:.2}", motor.kd_nms),
+            joint.motor.to_string(),
             if joint.held { "held" } else { "" }.into(),
         ]
     });
     let mut lines =
         vec![table(&["robot", inspection.robot], facts.map(|(name, fact)| vec![name.into(), fact])), String::new()];
-    lines.push(table(&["joint", "range rad", "stance rad", "torque N·m", "speed rad/s", "kp", "kd", ""], joints));
+    lines.push(table(
+        &["joint", "range rad", "stance rad", "torque N·m", "speed rad/s", "kp", "kd", "motor", ""],
+        joints,
+    ));
     lines.push("\n Guesses and repairs:".into());
     lines.extend(inspection.notes.iter().map(|note| format!(" - {note}")));
     lines.join("\n")

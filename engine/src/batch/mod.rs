@@ -78,15 +78,16 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// `uniforms` are the program's own, in the order of their bindings.
+    /// `uniforms` are the program's own, in the order of their bindings. A `metered` batch keeps each joint's loads.
     pub fn new(
         gpu: &Gpu,
         groups: &[Group],
         program: Program,
+        metered: bool,
         form: KernelForm,
         uniforms: &[wgpu::Buffer],
     ) -> Result<Self, EngineError> {
-        let plan = Plan::new(groups, program, gpu)?;
+        let plan = Plan::new(groups, program, metered, gpu)?;
         let kernels = Kernels::compile(gpu, &plan, form, uniforms.len());
         let designs = storage_buffer(gpu, "designs", 4 * plan.design_quads);
         let shared = shard::Shared { gpu, plan: &plan, kernels: &kernels, designs: &designs, uniforms };

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use bodyshop_shaders::layout::{FootMemory, JointMemory, JointState, Progress, Rows, Statistics, Stored};
+use bodyshop_shaders::layout::{
+    FootMemory, JointMemory, JointMeter, JointState, NONE, Progress, Rows, Statistics, Stored,
+};
 use bodyshop_shaders::{Program, Record};
 
 use super::Group;
@@ -43,7 +45,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(groups: &[Group], program: Program, gpu: &Gpu) -> Result<Self, EngineError> {
+    pub fn new(groups: &[Group], program: Program, metered: bool, gpu: &Gpu) -> Result<Self, EngineError> {
         let (mut envs, mut slots, mut design_quads) = (0usize, 0usize, 0usize);
         let mut planned = Vec::new();
         for group in groups {
@@ -60,7 +62,7 @@ impl Plan {
         if envs == 0 {
             return Err(EngineError::BadInput("a batch needs at least one environment".into()));
         }
-        let (rows, state_rows) = lay_out_rows(&planned, program);
+        let (rows, state_rows) = lay_out_rows(&planned, program, metered);
         // One vector of a CPU, or one warp of a GPU. Small workgroups waste least on small groups.
         let lanes = if gpu.is_software() { 16 } else { 32 };
         let mut plan = Self { program, groups: planned, envs, design_quads, rows, state_rows, lanes, shard_envs: 0 };
@@ -133,7 +135,7 @@ impl Plan {
     }
 }
 
-fn lay_out_rows(groups: &[GroupPlan], program: Program) -> (Rows, usize) {
+fn lay_out_rows(groups: &[GroupPlan], program: Program, metered: bool) -> (Rows, usize) {
     let most = |count: fn(&Structure) -> usize| groups.iter().map(|group| count(&group.structure)).fold(1, usize::max);
     let (max_joints, max_feet) = (most(Structure::joints), most(|structure| structure.twins.len()));
     let joints = match program {
@@ -147,7 +149,8 @@ fn lay_out_rows(groups: &[GroupPlan], program: Program) -> (Rows, usize) {
         Program::Physics => joint_memories,
         Program::Task => foot_memories + max_feet * FootMemory::WORDS,
     };
+    let (joint_meters, end) = if metered { (end as u32, end + max_joints * JointMeter::WORDS) } else { (NONE, end) };
     let [max_joints, max_feet, joints, contacts, joint_memories, foot_memories] =
         [max_joints, max_feet, joints, contacts, joint_memories, foot_memories].map(|value| value as u32);
-    (Rows { max_joints, max_feet, joints, contacts, joint_memories, foot_memories }, end)
+    (Rows { max_joints, max_feet, joints, contacts, joint_memories, foot_memories, joint_meters }, end)
 }

@@ -88,10 +88,14 @@ impl Batch {
     }
 
     pub fn clear<R: Stored>(&self) -> Result<(), EngineError> {
+        self.clear_rows(R::ROW..R::ROW + R::WORDS)
+    }
+
+    pub fn clear_rows(&self, rows: std::ops::Range<usize>) -> Result<(), EngineError> {
         let mut encoder = self.encoder();
-        for shard in &self.shards {
+        for shard in self.shards.iter().filter(|_| !rows.is_empty()) {
             let row_bytes = 4 * shard.stride as u64;
-            encoder.clear_buffer(&shard.state, R::ROW as u64 * row_bytes, Some(R::WORDS as u64 * row_bytes));
+            encoder.clear_buffer(&shard.state, rows.start as u64 * row_bytes, Some(rows.len() as u64 * row_bytes));
         }
         self.submit(encoder)
     }

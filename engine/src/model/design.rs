@@ -88,6 +88,11 @@ fn check_numbers(design: &Robot) -> Result<(), EngineError> {
             let needs = "an axis, ordered limits, and gains, damping and friction that are finite and not negative";
             return Err(refuse(design, format!("joint `{}` needs {needs}", joint.name)));
         }
+        let figures = [joint.motor.motor_constant_nm_per_sqrt_w, joint.motor.no_load_speed_radps];
+        if !figures.iter().all(|figure| (1e-15..1e7).contains(figure)) {
+            let remedy = "give it one with a motor constant and a speed, or call `Robot::estimate_motors`";
+            return Err(refuse(design, format!("joint `{}` has no motor; {remedy}", joint.name)));
+        }
     }
     if !(finite(design.ground_friction) && design.ground_friction >= MIN_GROUND_FRICTION) {
         let found = design.ground_friction;
@@ -140,7 +145,7 @@ fn mass_design(inertial: &Inertial, turn: &Pose) -> MassDesign {
 }
 
 fn joint_design(joint: &Joint, parent_from_body: Pose, inverse_inertia: f64) -> JointDesign {
-    let motor = joint.actuator;
+    let (motor, stall_nm) = (joint.actuator, joint.motor.stall_torque_nm());
     JointDesign {
         parent_from_body: parent_from_body.rotation.normalize().as_quat().to_array(),
         position_m: narrow(parent_from_body.position_m),
@@ -154,6 +159,9 @@ fn joint_design(joint: &Joint, parent_from_body: Pose, inverse_inertia: f64) -> 
         kp_nm: motor.kp_nm as f32,
         kd_nms: motor.kd_nms as f32,
         torque_limit_nm: (motor.torque_limit_nm as f32).min(f32::MAX),
+        stall_torque_nm: stall_nm.map_or(f32::MAX, |stall_nm| stall_nm as f32),
+        back_emf_nms: stall_nm.map_or(0.0, |stall_nm| stall_nm / joint.motor.no_load_speed_radps) as f32,
+        heat_w_per_nm2: joint.motor.motor_constant_nm_per_sqrt_w.powi(-2) as f32,
         nominal_rad: motor.nominal_rad as f32,
         speed_limit_radps: (motor.speed_limit_radps as f32).min(f32::MAX),
         held: f32::from(joint.held),

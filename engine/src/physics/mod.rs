@@ -49,7 +49,7 @@ impl Physics {
     /// Compiles the kernels and allocates the groups' environments.
     pub fn new(gpu: &Gpu, groups: &[Group], form: KernelForm) -> Result<Self, EngineError> {
         let steps_asked = uniform_buffer(gpu, 1);
-        let batch = Batch::new(gpu, groups, Program::Physics, form, std::slice::from_ref(&steps_asked))?;
+        let batch = Batch::new(gpu, groups, Program::Physics, false, form, std::slice::from_ref(&steps_asked))?;
         let max_joints = batch.plan.layout().max_joints;
         let targets = storage_buffer(gpu, "targets", batch.plan.envs * max_joints);
         let start = |slot| Progress { slot, steps_left: NONE, ..Progress::zeroed() };

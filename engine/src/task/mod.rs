@@ -8,10 +8,11 @@ mod settings;
 mod snapshot;
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use bodyshop_robots::Robot;
 use bodyshop_shaders::Program;
-use bodyshop_shaders::layout::{Base, Episode, Orders, Statistics, Stored};
+use bodyshop_shaders::layout::{Base, Episode, JointMeter, Orders, Statistics, Stored};
 use bytemuck::Zeroable;
 use glam::Vec3;
 
@@ -42,7 +43,7 @@ impl Environments {
     pub fn new(gpu: &Gpu, groups: &[Group], settings: &TaskSettings, form: KernelForm) -> Result<Self, EngineError> {
         settings.check()?;
         let uniforms = settings.uniforms().map(|bytes| uniform_buffer(gpu, bytes.len() / 4));
-        let batch = Batch::new(gpu, groups, Program::Task, form, &uniforms)?;
+        let batch = Batch::new(gpu, groups, Program::Task, settings.single_episode, form, &uniforms)?;
         let mut environments = Self { batch, settings: settings.clone(), uniforms, host: None };
         environments.set_settings(settings)?;
         environments.set_levels(&vec![1.0; groups.len()])?;
@@ -140,6 +141,7 @@ impl Environments {
         self.batch.write(
             &orders.iter().map(|&Orders { slot, .. }| Episode { slot, ..Episode::zeroed() }).collect::<Vec<_>>(),
         );
+        self.batch.clear_rows(self.meter_rows())?;
         self.batch.clear::<Statistics>()
     }
 
@@ -177,6 +179,24 @@ impl Environments {
         let statistics = self.batch.read()?;
         self.batch.clear::<Statistics>()?;
         Ok(statistics)
+    }
+
+    /// The same for what each motor was asked for, as `[envs, max_joints]`. These take memory and time, so only a batch
+    /// that was made with `single_episode` keeps them; any other returns none.
+    pub fn take_joint_meters(&mut self) -> Result<Vec<JointMeter>, EngineError> {
+        let rows = self.meter_rows();
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let meters = self.batch.read_rows(rows.start, self.layout().max_joints)?;
+        self.batch.clear_rows(rows)?;
+        Ok(meters)
+    }
+
+    /// The meters end the state, if it has them.
+    fn meter_rows(&self) -> Range<usize> {
+        let plan = &self.batch.plan;
+        plan.state_rows.min(plan.rows.joint_meters as usize)..plan.state_rows
     }
 
     /// Waits for the queued steps, and returns where each robot is and how it moves.

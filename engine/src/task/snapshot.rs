@@ -7,7 +7,7 @@ use super::Environments;
 use crate::EngineError;
 
 const TAG: u32 = u32::from_le_bytes(*b"BSEV");
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 impl Environments {
     /// Waits for the queued steps, and returns all state, designs, levels, seeds and statistics. Settings are left out.

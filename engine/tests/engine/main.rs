@@ -3,6 +3,7 @@
 mod batches;
 mod episodes;
 mod gpu;
+mod motors;
 mod physics;
 mod rewards;
 mod scales;

@@ -66,6 +66,12 @@ records! {
         kd_nms: f32,
         /// Largest motor torque.
         torque_limit_nm: f32,
+        /// What the supply's voltage allows at rest; the largest `f32` if the motor's data do not tell.
+        stall_torque_nm: f32,
+        /// How much less it allows for each rad/s.
+        back_emf_nms: f32,
+        /// `1 / Km²`.
+        heat_w_per_nm2: f32,
         /// The angle in the stance.
         nominal_rad: f32,
         /// Fastest that the target may move.

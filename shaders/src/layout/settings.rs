@@ -20,6 +20,8 @@ records! {
         joint_memories: u32,
         /// The first row of the [`FootMemory`](super::FootMemory)s.
         foot_memories: u32,
+        /// The first row of the [`JointMeter`](super::JointMeter)s, or [`NONE`](super::NONE) if none are kept.
+        joint_meters: u32,
     }
 
     /// How much noise the policy's observations carry at level 1. Each is the half width of a uniform draw.

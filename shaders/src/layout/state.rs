@@ -68,6 +68,16 @@ records! {
         earlier_action: f32,
     }
 
+    /// What a motor was asked for, since its environment's statistics were last taken.
+    struct JointMeter {
+        /// The largest torque either way.
+        peak_torque_nm: f32,
+        /// The sum over control steps of the mean squared torque.
+        torque_squared: f32,
+        /// The largest speed either way.
+        peak_speed_radps: f32,
+    }
+
     /// What the task remembers of a foot.
     struct FootMemory {
         /// Time since it landed; 0 in the air.
@@ -140,6 +150,16 @@ records! {
         standing_error_mps: f32,
         /// Positive mechanical power of all motors together.
         power_w: f32,
+        /// What they draw from the battery, with their heat. A motor that brakes gives nothing back.
+        electrical_power_w: f32,
+        /// Their heat.
+        heat_w: f32,
+        /// The weight times the speed in the commanded direction, which a cost of transport divides by.
+        transport_w: f32,
+        /// The forward speed, counted negative against the command, and as zero without one.
+        speed_mps: f32,
+        /// The size of the forward command.
+        commanded_speed_mps: f32,
         /// The share of motors at their torque limit.
         saturation: f32,
         /// Episodes that ended.

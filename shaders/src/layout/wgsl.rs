@@ -50,6 +50,7 @@ pub(crate) fn declarations(program: Program) -> String {
         at_fixed_rows::<Statistics>("statistics"),
         in_list::<JointState>("joint_state", "joints"),
         in_list::<JointMemory>("joint_memory", "joint_memories"),
+        in_list::<JointMeter>("joint_meter", "joint_meters"),
         in_list::<FootMemory>("foot_memory", "foot_memories"),
     ]
     .concat()

@@ -21,19 +21,34 @@ struct JointRows {
 struct JointLaw { torque_nm: f32, armature_kgm2: f32 }
 
 /// Sums over joints and physics steps.
-struct Effort { torque_squared: f32, power_w: f32, saturated: f32 }
+struct Effort { torque_squared: f32, power_w: f32, electrical_power_w: f32, heat_w: f32, saturated: f32 }
 
 var<private> joint_rows: array<JointRows, MAX_BODIES>;
 /// The limit's gain if it pushes, else 0.
 var<private> limit_gains: array<f32, MAX_BODIES>;
 var<private> effort: Effort;
+/// Over the physics steps of this dispatch.
+var<private> joint_meters: array<JointMeter, MAX_BODIES>;
 
-fn motor_torque_nm(design: JointDesign, joint: JointState, target_rad: f32) -> f32 {
+fn joined(a: JointMeter, b: JointMeter) -> JointMeter {
+    let peak_torque_nm = max(a.peak_torque_nm, b.peak_torque_nm);
+    return JointMeter(peak_torque_nm, a.torque_squared + b.torque_squared, max(a.peak_speed_radps, b.peak_speed_radps));
+}
+
+/// A DC motor: the supply's voltage bounds its torque by a line that falls with speed, and its driver by a constant.
+fn motor_torque_nm(index: u32, design: JointDesign, joint: JointState, target_rad: f32) -> f32 {
     let demand_nm = design.kp_nm * (target_rad - joint.angle_rad) - design.kd_nms * joint.velocity_radps;
-    let torque_nm = clamp(demand_nm, -design.torque_limit_nm, design.torque_limit_nm);
+    let lost_nm = design.back_emf_nms * joint.velocity_radps;
+    let supplied_nm = clamp(demand_nm, -design.stall_torque_nm - lost_nm, design.stall_torque_nm - lost_nm);
+    let torque_nm = clamp(supplied_nm, -design.torque_limit_nm, design.torque_limit_nm);
+    let heat_w = design.heat_w_per_nm2 * torque_nm * torque_nm;
     effort.torque_squared += torque_nm * torque_nm;
     effort.power_w += max(torque_nm * joint.velocity_radps, 0.0);
+    effort.electrical_power_w += max(torque_nm * joint.velocity_radps + heat_w, 0.0);
+    effort.heat_w += heat_w;
     effort.saturated += f32(torque_nm != demand_nm);
+    let reading = JointMeter(abs(torque_nm), torque_nm * torque_nm / f32(SUBSTEPS), abs(joint.velocity_radps));
+    joint_meters[index] = joined(joint_meters[index], reading);
     return torque_nm;
 }
 
@@ -51,7 +66,7 @@ fn prepare_joint(index: u32, target_rad: f32) {
     let limit_gain = sign(shortfall_rad) * inertia_kgm2 * impedance / (1.0 - impedance);
     limit_gains[index] = abs(limit_gain);
     joint_rows[index] = JointRows(
-        motor_torque_nm(design, joint, target_rad) - passive_nm,
+        motor_torque_nm(index, design, joint, target_rad) - passive_nm,
         design.armature_kgm2,
         design.friction_nm,
         FRICTION_GAIN * inertia_kgm2,

@@ -7,7 +7,7 @@
 /// The step's electrical power, without units; 0 at a start.
 fn relative_power(at_start: bool) -> f32 {
     let unit_w = robot.task_mass_kg * GRAVITY_MPS2 * sqrt(GRAVITY_MPS2 * robot.task_size_m);
-    return select(effort.power_w / (f32(SUBSTEPS) * unit_w), 0.0, at_start);
+    return select(effort.electrical_power_w / (f32(SUBSTEPS) * unit_w), 0.0, at_start);
 }
 
 fn observe_general(at: u32, at_start: bool) {

@@ -119,5 +119,17 @@ fn tally_step(statistics: ptr<function, Statistics>, reward: f32) {
     (*statistics).tracking_error_mps += dot(abs(imu_velocity_b_mps().xy - episode.command.xy), vec2f(0.5));
     (*statistics).standing_error_mps += dot(abs(episode.command.xy), vec2f(0.5));
     (*statistics).power_w += effort.power_w / f32(SUBSTEPS);
+    (*statistics).electrical_power_w += effort.electrical_power_w / f32(SUBSTEPS);
+    (*statistics).heat_w += effort.heat_w / f32(SUBSTEPS);
     (*statistics).saturation += effort.saturated * per_joint() / f32(SUBSTEPS);
+    let velocity_b_mps = imu_velocity_b_mps().xy;
+    let onward_mps = dot(velocity_b_mps, episode.command.xy) / max(length(episode.command.xy), 1e-9);
+    (*statistics).transport_w += robot.mass_kg * GRAVITY_MPS2 * onward_mps;
+    (*statistics).speed_mps += velocity_b_mps.x * sign(episode.command.x);
+    (*statistics).commanded_speed_mps += abs(episode.command.x);
+    if rows.joint_meters != NONE {
+        {% call each_joint() %}
+            store_joint_meter(joint, joined(load_joint_meter(joint), joint_meters[joint]));
+        {% endcall %}
+    }
 }
