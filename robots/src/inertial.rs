@@ -60,10 +60,7 @@ pub struct Totals {
 impl LinkTree {
     /// Sums the links.
     pub fn totals(&self) -> Totals {
-        let mut poses: Vec<Pose> = Vec::with_capacity(self.links.len());
-        for link in &self.links {
-            poses.push(link.parent.map_or(Pose::IDENTITY, |parent| poses[parent] * link.parent_from_link));
-        }
+        let poses = self.poses(|_, _| 0.0);
         let whole =
             Inertial::sum(self.links.iter().zip(poses).filter_map(|(link, pose)| Some(link.inertial?.moved(pose))));
         Totals { mass_kg: whole.mass_kg, com_m: whole.com_m, inertia_trace_kgm2: whole.trace_kgm2() }

@@ -29,17 +29,15 @@ fn twist(shift_m: DVec3, turn_m: DVec3) -> Vector6<f64> {
 
 impl LegMotion {
     fn of(robot: &Robot, poses: &[Pose], foot: usize) -> Self {
-        let ancestry = |foot: usize| std::iter::successors(Some(robot.feet[foot].body), |&it| robot.bodies[it].parent);
-        let shared = |body| (0..robot.feet.len()).any(|other| other != foot && ancestry(other).any(|own| own == body));
-        let joints: Vec<_> = ancestry(foot).take_while(|&body| body > 0 && !shared(body)).map(|it| it - 1).collect();
+        let feet: Vec<_> = robot.feet.iter().map(|foot| foot.body).collect();
+        let joints: Vec<_> = robot.own_bodies(&feet, feet[foot]).map(|body| body - 1).collect();
         let foot_m = poses[robot.feet[foot].body].point(robot.feet[foot].shapes[0].owner_from_shape.position_m);
         let length_m = joints.last().map_or(0.0, |hip| foot_m.distance(poses[hip + 1].position_m));
         // Only a biped with ankles has soles to keep flat.
         let flat_m = if robot.class() == RobotClass::Biped && joints.len() > 3 { 0.5 * length_m } else { 0.0 };
         let mut jacobian = Matrix6xX::zeros(joints.len());
-        for (column, &joint) in joints.iter().enumerate() {
-            let axis = poses[joint + 1].rotation * robot.joints[joint].axis;
-            jacobian.set_column(column, &twist(axis.cross(foot_m - poses[joint + 1].position_m), axis * flat_m));
+        for (mut entries, column) in jacobian.column_iter_mut().zip(robot.jacobian(poses, feet[foot], foot_m)) {
+            entries.copy_from(&twist(column.shift_m, column.turn * flat_m));
         }
         let damped = &jacobian * jacobian.transpose() + Matrix6::identity() * (DAMPING * length_m).powi(2);
         let inverse = jacobian.transpose() * damped.try_inverse().unwrap_or_else(Matrix6::zeros);
@@ -59,9 +57,15 @@ impl LegMotion {
 }
 
 impl Robot {
+    /// The bodies that carry `foot` and none of the other `feet`, from it upwards. Its own always counts.
+    pub(crate) fn own_bodies(&self, feet: &[usize], foot: usize) -> impl Iterator<Item = usize> {
+        let shared = move |body| feet.iter().any(|&other| other != foot && self.ancestors(other).any(|it| it == body));
+        self.ancestors(foot).take_while(move |&body| body != 0 && (body == foot || !shared(body)))
+    }
+
     /// The leg of each foot.
     pub fn leg_motions(&self) -> Vec<LegMotion> {
-        let poses = self.poses(&self.nominal_rad());
+        let poses = self.stance();
         (0..self.feet.len()).map(|foot| LegMotion::of(self, &poses, foot)).collect()
     }
 }

@@ -7,6 +7,7 @@ pub mod catalogue;
 mod error;
 pub mod export;
 pub mod families;
+mod figures;
 mod import;
 mod inertial;
 mod kinematics;
@@ -14,6 +15,7 @@ mod legs;
 mod load;
 mod mesh;
 pub mod mjcf;
+mod mobility;
 pub mod motors;
 mod pose;
 pub mod profile;
@@ -27,15 +29,21 @@ mod urdf;
 pub mod xml;
 
 pub use error::{RobotError, nearest};
+pub use figures::significant;
 pub use import::{Format, Imported, Source, import};
 pub use inertial::Totals;
+pub use kinematics::JacobianColumn;
 pub use legs::LegMotion;
 pub use load::{import_urdf, load, load_with};
+pub use mobility::Mobility;
 pub use motors::Motor;
 pub use pose::Pose;
 pub use profile::Profile;
 pub use resolve::resolve;
-pub use robot::{Actuator, Body, Foot, Inertial, Joint, MAX_FEET, MAX_JOINTS, MAX_PROXIES, Proxy, Robot, RobotClass};
+pub use robot::{
+    Actuator, Body, Foot, GRAVITY_MPS2, Inertial, Joint, MAX_FEET, MAX_JOINTS, MAX_PROXIES, PHYSICS_STEP_S, Proxy,
+    Robot, RobotClass,
+};
 pub use shape::{Geometry, Shape};
 pub use task_scale::{TaskScale, payload_inertia_kgm2};
 pub use tree::LinkTree;

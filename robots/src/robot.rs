@@ -18,7 +18,9 @@ pub const MAX_FEET: usize = 32;
 /// The most proxy spheres that a robot may have.
 pub const MAX_PROXIES: usize = 64;
 /// The engine's explicit step, at which gains must be stable.
-pub(crate) const STEP_S: f64 = 0.005;
+pub const PHYSICS_STEP_S: f64 = 0.005;
+/// Gravity's strength before a task varies it.
+pub const GRAVITY_MPS2: f64 = 9.81;
 
 /// Everything that the engine and the design space need to know about one robot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -39,6 +39,8 @@ pub struct Link {
     pub parent_from_link: Pose,
     /// `None` for the root and for a link fixed to its parent.
     pub joint: Option<LinkJoint>,
+    /// The name of the fixed joint that attaches it, where the file has one.
+    pub fixed_joint: Option<String>,
     /// Mass properties in the link's frame.
     pub inertial: Option<Inertial>,
     /// Collision solids.
@@ -58,6 +60,7 @@ pub struct LinkJoint {
     pub range_rad: Option<[f64; 2]>,
     pub damping_nms: Option<f64>,
     pub armature_kgm2: Option<f64>,
+    pub added_armature_kgm2: f64,
     pub stiffness_nm: Option<f64>,
     pub spring_rest_rad: Option<f64>,
     pub friction_nm: Option<f64>,

@@ -8,8 +8,10 @@ use crate::{EngineError, Gpu, Group, KernelForm, Physics, State, structure_class
 const STANDING_TIME_S: f32 = 2.0;
 const HEIGHT_TOLERANCE: f64 = 0.15;
 
-/// Whether each robot, after 2 s under PD control at its stance, is within 15% of its standing height and touches the
-/// ground with nothing but its feet. A biped cannot balance without a policy, so its trunk is kept from turning.
+/// Whether each robot has a stance without faults and, after 2 s under PD control at it, is within 15% of its standing
+/// height and touches the ground with nothing but its feet.
+///
+/// A biped cannot balance without a policy, so its trunk is kept from turning.
 pub fn stands(gpu: &Gpu, robots: &[&Robot]) -> Result<Vec<bool>, EngineError> {
     if robots.is_empty() {
         return Ok(Vec::new());
@@ -42,5 +44,5 @@ fn is_standing(robot: &Robot, state: &State) -> bool {
         .filter(|proxy| !proxy.on_foot)
         .all(|proxy| (world_from_trunk * poses[proxy.body]).point(proxy.centre_m).z > proxy.radius_m);
     let height_m = robot.standing_height_m();
-    clear && (state.position_w_m.z - height_m).abs() <= HEIGHT_TOLERANCE * height_m
+    clear && robot.stance_faults().is_empty() && (state.position_w_m.z - height_m).abs() <= HEIGHT_TOLERANCE * height_m
 }

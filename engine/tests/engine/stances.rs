@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bodyshop_engine::{Gpu, stands};
+use bodyshop_engine::{Gpu, Group, KernelForm, Physics, State, stands};
 use bodyshop_robots::{Imported, families, import_urdf, resolve};
 
 fn read(arguments: &[String]) -> Vec<Imported> {
@@ -21,6 +21,26 @@ fn assert_all_stand(imported: &[Imported]) {
 fn built_in_and_generated_robots_stand() {
     let names = families::preset_names().into_iter().chain(["generated:any:40"]);
     assert_all_stand(&read(&names.map(String::from).collect::<Vec<_>>()));
+}
+
+#[test]
+fn guessed_gains_keep_the_built_in_quadruped_within_eight_percent_of_its_height() {
+    let robot = &read(&["quadruped".into()])[0].robot;
+    let mut physics =
+        Physics::new(&Gpu::open(None).unwrap(), &Group::sharing(&[robot], [1]), KernelForm::Table).unwrap();
+    physics.set_designs(&[(0, robot)]).unwrap();
+    physics.set_states(&[State::standing(robot)]).unwrap();
+    physics.set_targets(&physics.target_rows([robot.nominal_rad().as_slice()].into_iter())).unwrap();
+    physics.step(1000).unwrap();
+    let sag = 1.0 - physics.states().unwrap()[0].position_w_m.z / robot.standing_height_m();
+    assert!((0.0..0.08).contains(&sag), "{sag}");
+}
+
+#[test]
+fn a_stance_with_tilted_soles_does_not_count_as_standing() {
+    let mut robot = read(&["biped".into()]).remove(0).robot;
+    robot.joints[5].actuator.nominal_rad += 0.1;
+    assert_eq!(stands(&Gpu::open(None).unwrap(), &[&robot]).unwrap(), [false]);
 }
 
 #[test]

@@ -13,9 +13,8 @@ use super::links::{Redesigned, coincide};
 use super::numbers::{number, numbers, quaternion, vector};
 use super::outline::Outline;
 use super::splice::Attributes;
-use crate::robot::STEP_S;
 use crate::tree::{Form, Solid};
-use crate::{Geometry, Imported, Inertial, Joint, Pose, Robot, Shape};
+use crate::{Geometry, Imported, Inertial, Joint, PHYSICS_STEP_S, Pose, Robot, Shape};
 
 struct Scene<'a> {
     robot: &'a Robot,
@@ -46,7 +45,7 @@ pub fn write(imported: &Imported, links: &Redesigned, robot: &Robot, paths: &Mes
         Scene { robot, drawn, paths, out: Outline::default(), geom_names, soles: Vec::new(), meshes: Vec::new() };
     scene.out.open("mujoco", &[("model", robot.name.to_string())]);
     scene.out.line(r#"<compiler angle="radian" inertiafromgeom="false"/>"#);
-    scene.out.line(&format!(r#"<option timestep="{STEP_S}"><flag eulerdamp="disable"/></option>"#));
+    scene.out.line(&format!(r#"<option timestep="{PHYSICS_STEP_S}"><flag eulerdamp="disable"/></option>"#));
     scene.out.line(r#"<default><geom contype="0" conaffinity="0"/></default>"#);
     scene.world();
     scene.sections();

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 
 use super::choices::Choices;
 use super::parts::Part;
-use crate::Pose;
+use crate::{GRAVITY_MPS2, Pose};
 
 #[derive(Clone, Copy)]
 pub(super) struct Hinge {
@@ -33,7 +33,7 @@ pub(super) struct Motors {
 impl Motors {
     pub fn new(mass_kg: f64, thigh_m: f64, choices: &mut Choices) -> Self {
         Self {
-            torque_nm: mass_kg * 9.81 * thigh_m * choices.vary(1.0, [0.8, 1.4]),
+            torque_nm: mass_kg * GRAVITY_MPS2 * thigh_m * choices.vary(1.0, [0.8, 1.4]),
             speed_radps: choices.vary(24.0, [17.0, 30.0]) * (0.2 / thigh_m).powf(0.4),
         }
     }

@@ -20,7 +20,7 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
     let listed = |name: &String| inputs.profile.locked.iter().flatten().any(|locked| locked == name);
     let mut locked: Vec<_> = links.iter().map(|link| link.joint.as_ref().is_some_and(|it| listed(&it.name))).collect();
     let draft = Draft::merge(inputs, &locked, Pose::IDENTITY);
-    let poses = draft.poses();
+    let (poses, drawn) = (draft.robot.stance(), draft.drawn_poses());
 
     let stated_feet = stated_feet(&draft)?;
     let candidates = match &stated_feet {
@@ -29,12 +29,12 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
         }
         None => limb::paired(&draft, &poses),
     };
-    let legs_if = |up| if stated_feet.is_some() { candidates.clone() } else { lowest(&candidates, &poses, up) };
+    let legs_if = |up| if stated_feet.is_some() { candidates.clone() } else { lowest(&candidates, &drawn, up) };
     let up = frame::up(&draft, &poses, &candidates, legs_if);
     let mut legs = legs_if(up);
     if stated_feet.is_none() {
         refuse_wheels(&draft, &legs)?;
-        legs.iter_mut().for_each(|leg| drop_toe(&draft, &poses, leg, up));
+        legs.iter_mut().for_each(|leg| drop_toe(&draft, &drawn, leg, up));
     }
     if legs.is_empty() || (stated_feet.is_none() && are_arms(&draft, &legs)) {
         let remedy = "if it has legs, name each foot in its profile as [[feet]] with link = \"NAME\"";
@@ -108,13 +108,13 @@ fn are_arms(draft: &Draft, legs: &[Limb]) -> bool {
 /// A pitch joint that lies ahead of the ankle, and not below it, is a toe; the foot is then the body before it.
 fn drop_toe(draft: &Draft, poses: &[Pose], leg: &mut Limb, up: DVec3) {
     let [.., ankle, toe] = leg.bodies[..] else { return };
-    let pitches = |body: usize| draft.axis(poses, body).dot(draft.axis(poses, leg.knee_body())).abs() > 0.8;
+    let pitches = |body: usize| draft.robot.axis(poses, body).dot(draft.robot.axis(poses, leg.knee_body())).abs() > 0.8;
     let step_m = poses[toe].position_m - poses[ankle].position_m;
-    let ahead_m = step_m.reject_from(up).reject_from(draft.axis(poses, toe)).length();
+    let ahead_m = step_m.reject_from(up).reject_from(draft.robot.axis(poses, toe)).length();
     let flat = ahead_m > step_m.dot(up).abs() && (0.06..0.3).contains(&(ahead_m / leg.length_m));
     if flat && pitches(toe) && leg.bodies.len() > 4 && leg.bodies.iter().filter(|&&body| pitches(body)).count() > 3 {
         leg.bodies.pop();
-        *leg = Limb::new(poses, leg.bodies.clone(), limb::far_end_m(draft, ankle));
+        *leg = Limb::new(&draft.robot, poses, leg.bodies.clone(), limb::far_end_m(draft, ankle));
     }
 }
 

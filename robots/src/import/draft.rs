@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::limits;
 use crate::profile::JointProfile;
 use crate::tree::{Form, Link, LinkJoint, Solid};
@@ -52,7 +50,7 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    /// Merges fixed links, and those marked in `locked`, exactly. Joints start at rest, with no motor.
+    /// Merges fixed links, and those marked in `locked`, exactly. Joints start in mid-range, with no motor.
     pub fn merge(inputs: Inputs<'a>, locked: &[bool], root_from_trunk: Pose) -> Self {
         let Inputs { tree, profile, .. } = inputs;
         let trunk_from_root = root_from_trunk.inverse();
@@ -115,8 +113,7 @@ impl<'a> Draft<'a> {
     fn add_joint(&mut self, file: &LinkJoint) {
         let index = self.robot.joints.len();
         let range_rad = limits::working_range_rad(self, index);
-        let [lower, upper] = limits::comfortable_rad(range_rad, false);
-        let nominal_rad = self.stated_nominal_rad(index).unwrap_or(0f64.clamp(lower, upper));
+        let nominal_rad = self.stated_nominal_rad(index).unwrap_or(range_rad[0].midpoint(range_rad[1]));
         self.robot.joints.push(Joint {
             name: file.name.as_str().into(),
             axis: file.axis.normalize(),
@@ -168,36 +165,18 @@ impl<'a> Draft<'a> {
         self.solids(body).filter_map(|(_, solid, owner_from_shape)| primitive(solid, owner_from_shape))
     }
 
-    /// `trunk_from_body` at the nominal angles so far.
-    pub fn poses(&self) -> Vec<Pose> {
-        self.robot.poses(&self.robot.nominal_rad())
-    }
-
     /// `trunk_from_body` as the maker drew it, with every joint at zero.
     pub fn zero_poses(&self) -> Vec<Pose> {
         self.robot.poses(&vec![0.0; self.robot.joints.len()])
     }
 
-    /// The axis of the joint that turns `body`, in the trunk's frame.
-    pub fn axis(&self, poses: &[Pose], body: usize) -> DVec3 {
-        poses[body].rotation * self.robot.joints[body - 1].axis
-    }
-
-    /// `body`, its parent, and so on to the trunk.
-    pub fn ancestors(&self, body: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(body), |&body| self.robot.bodies[body].parent)
-    }
-
-    /// Each body together with all that it carries, in the trunk's frame.
-    pub fn subtrees(&self, poses: &[Pose]) -> Vec<Inertial> {
-        let bodies = &self.robot.bodies;
-        let mut sums: Vec<_> = bodies.iter().zip(poses).map(|(body, &pose)| body.inertial.moved(pose)).collect();
-        for (index, body) in bodies.iter().enumerate().rev() {
-            if let Some(parent) = body.parent {
-                sums[parent] = Inertial::sum([sums[parent], sums[index]]);
-            }
-        }
-        sums
+    /// `trunk_from_body` in the stated stance, or else as near to the drawing as the limits allow.
+    pub fn drawn_poses(&self) -> Vec<Pose> {
+        let angle_rad = |joint: usize| {
+            let [lower, upper] = limits::stance_bounds_rad(self, joint, false);
+            0f64.clamp(lower, upper)
+        };
+        self.robot.poses(&(0..self.robot.joints.len()).map(angle_rad).collect::<Vec<_>>())
     }
 
     /// The body that the profile means by `name`.

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::draft::{Draft, best, mean};
 use super::limb::Limb;
+use super::reach::at;
 use crate::Pose;
 use crate::profile::TrunkProfile;
 
@@ -25,15 +26,21 @@ pub(super) fn up(draft: &Draft, poses: &[Pose], limbs: &[Limb], legs_if: impl Fn
     if let Some(world_from_root) = draft.inputs.tree.world_from_root {
         return world_from_root.rotation.inverse() * DVec3::Z;
     }
+    let drawn = draft.drawn_poses();
     let score = |&up: &DVec3| {
         let legs = legs_if(up);
-        let hanging = mean(legs.iter().map(|leg| (leg.hip_m(poses) - leg.end_m(poses)).dot(up) / leg.length_m));
+        // Legs hang down as drawn, or else their thighs do in the middle of their ranges.
+        let as_drawn = mean(legs.iter().map(|leg| (leg.hip_m(&drawn) - leg.end_m(&drawn)).dot(up) / leg.length_m));
+        let thighs =
+            mean(legs.iter().map(|leg| (leg.hip_m(poses) - at(poses, leg.pivot(leg.knee))).normalize_or_zero()));
+        let hanging = if thighs.dot(up) > 0.5 { as_drawn.max(thighs.dot(up)) } else { as_drawn };
         // Many legs may be folded or spread flat at zero, but their hips still lie in a level plane.
         let offset_m = |leg: &Limb| (leg.hip_m(poses) - legs[0].hip_m(poses)).dot(up).abs();
         let level = legs.len() > 2
             && legs.len() == limbs.iter().filter(|limb| limb.resembles(&legs[0])).count()
             && legs.iter().all(|leg| leg.resembles(&legs[0]) && offset_m(leg) < 0.15 * leg.length_m);
-        hanging + if level { 1.2 } else { 0.0 } + 0.3 * up.z.round()
+        let lone = legs.len() == 1 && limbs.len() > 1;
+        hanging - f64::from(lone) + if level { 1.2 } else { 0.0 } + 0.3 * up.z.round()
     };
     best(directions(draft), score).unwrap_or(DVec3::Z)
 }
@@ -76,8 +83,8 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
     let size_m = mean(legs.iter().map(|leg| leg.length_m));
     let centre_m = mean(legs.iter().map(|leg| leg.hip_m(poses)));
     let hips: Vec<_> = legs.iter().map(|leg| (leg.hip_m(poses) - centre_m) / size_m).collect();
-    let zero_poses = draft.zero_poses();
-    let swings_level = legs.len() > 2 && legs.iter().all(|leg| draft.axis(poses, leg.bodies[0]).dot(up).abs() > 0.8);
+    let swings_level =
+        legs.len() > 2 && legs.iter().all(|leg| draft.robot.axis(poses, leg.bodies[0]).dot(up).abs() > 0.8);
     let score = |&forward: &DVec3| {
         let left = up.cross(forward);
         let mismatch = |(index, hip): (usize, &DVec3)| {
@@ -85,14 +92,14 @@ fn forward(draft: &Draft, poses: &[Pose], legs: &[Limb], up: DVec3) -> DVec3 {
             others.map(|(_, other)| hip.reflect(left).distance(*other)).fold(1.0, f64::min)
         };
         let asymmetry = (mean(hips.iter().enumerate().map(mismatch)) - 0.03).max(0.0);
-        let knees = mean(legs.iter().map(|leg| draft.axis(poses, leg.knee_body()).dot(left).abs()));
+        let knees = mean(legs.iter().map(|leg| draft.robot.axis(poses, leg.knee_body()).dot(left).abs()));
         let oblong = mean(hips.iter().map(|hip| hip.dot(forward).abs() - hip.dot(left).abs()));
         let build = if swings_level { 4.0 * oblong } else { 6.0 * knees };
         let toes = mean(legs.iter().map(|leg| {
-            let (foot, knee_axis) = (leg.last(), draft.axis(poses, leg.knee_body()));
-            let ankle = leg.bodies.iter().rfind(|&&body| draft.axis(poses, body).dot(knee_axis).abs() > 0.8);
-            let com_m = zero_poses[foot].point(draft.robot.bodies[foot].inertial.com_m);
-            (com_m - zero_poses[*ankle.unwrap_or(&foot)].position_m).dot(forward) / size_m
+            let ankle_m = poses[leg.folding(&draft.robot, poses).last().unwrap_or(leg.last())].position_m;
+            let shank = (at(poses, leg.pivot(leg.knee)) - ankle_m).normalize_or_zero();
+            let com_m = poses[leg.last()].point(draft.robot.bodies[leg.last()].inertial.com_m);
+            (com_m - ankle_m).dot(left.cross(shank)) / size_m
         }));
         let has_soles = legs.len() == 2 && legs[0].bodies.len() > 4;
         let toes = if has_soles { (30.0 * toes).clamp(-0.4, 0.4) } else { 0.0 };

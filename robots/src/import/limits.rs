@@ -35,6 +35,12 @@ pub(super) fn comfortable_rad([lower, upper]: [f64; 2], swings: bool) -> [f64; 2
     [lower + margin, (upper - margin).max(lower + margin)]
 }
 
+/// The angles that a joint may have in the stance.
+pub(super) fn stance_bounds_rad(draft: &Draft, joint: usize, swings: bool) -> [f64; 2] {
+    let comfortable = comfortable_rad(draft.robot.joints[joint].range_rad, swings);
+    draft.stated_nominal_rad(joint).map_or(comfortable, |stated| [stated; 2])
+}
+
 /// Gives each joint without a credible range half a turn either side of its stance.
 pub(super) fn settle_ranges(draft: &mut Draft) {
     let joints = 0..draft.robot.joints.len();

@@ -18,10 +18,10 @@ const EMPTY: &str = "joints with an empty range were locked";
 /// The bodies to merge into their parents. A profile's list replaces every rule but that for sliding joints.
 pub(super) fn choose(draft: &Draft, legs: &[Limb], notes: &mut Vec<String>) -> Vec<usize> {
     let bodies = &draft.robot.bodies;
-    let bearing = limb::bearing(draft, legs.iter().map(Limb::last));
+    let bearing = limb::bearing(&draft.robot, legs.iter().map(Limb::last));
     let spans_m = limb::spans_m(draft);
     let leg_m = mean(legs.iter().map(|leg| leg.length_m));
-    let subtrees = draft.subtrees(&draft.poses());
+    let subtrees = draft.robot.subtrees(&draft.robot.stance());
     let is_scene = draft.inputs.declares_feet();
     let mut reasons: Vec<Option<&str>> = vec![None; bodies.len()];
     for body in 1..bodies.len() {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::draft::{Draft, best, mean, note};
-use super::feet::Leg;
+use super::leg::Leg;
 use crate::RobotError;
 
 /// How far, over the leg's length, a twin may lie from the mirror image.
@@ -47,17 +47,17 @@ pub(super) fn pair(draft: &mut Draft, legs: &[Leg]) -> Result<(), RobotError> {
 
 /// Works outwards from the trunk: the twin of a body is a child of its parent's twin.
 fn guess(draft: &Draft, legs: &[Leg]) -> Vec<Option<usize>> {
-    let poses = draft.poses();
-    let subtrees = draft.subtrees(&poses);
+    let poses = draft.robot.stance();
+    let subtrees = draft.robot.subtrees(&poses);
     let leg_m = mean(legs.iter().map(|leg| leg.limb.length_m));
     let middle_m = mean(legs.iter().map(|leg| leg.limb.hip_m(&poses).y));
     let image = |point_m: DVec3| point_m.with_y(2.0 * middle_m - point_m.y);
     let mismatch = |body: usize, other: usize| {
-        let axis = draft.axis(&poses, body).reflect(DVec3::Y);
+        let axis = draft.robot.axis(&poses, body).reflect(DVec3::Y);
         // Makers put a joint's origin anywhere along its axis.
         let joint_m = (image(poses[body].position_m) - poses[other].position_m).reject_from(axis).length();
         let mass_m = image(subtrees[body].com_m).distance(subtrees[other].com_m);
-        (joint_m + mass_m) / 2.0 / leg_m + 1.0 - axis.dot(draft.axis(&poses, other)).abs()
+        (joint_m + mass_m) / 2.0 / leg_m + 1.0 - axis.dot(draft.robot.axis(&poses, other)).abs()
     };
     let mut twins = vec![None; poses.len()];
     twins[0] = Some(0);

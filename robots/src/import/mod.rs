@@ -4,14 +4,17 @@
 
 mod anatomy;
 mod check;
+mod controller;
 mod draft;
 mod feet;
 mod frame;
+mod leg;
 mod limb;
 mod limits;
 mod locks;
 mod mirror;
 mod motors;
+mod posture;
 mod proxies;
 mod reach;
 mod repair;

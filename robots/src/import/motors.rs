@@ -1,55 +1,23 @@
-//! Gains, armature, motor limits and the action scale, from the robot's weight and size.
-//!
-//! The unit of torque is one leg's share of the weight times the leg's length, and the unit of time is that of a
-//! pendulum as long. In those units all robots get the same motors, which is what lets one policy drive them all.
+//! Each joint's motor: which of the file's limits and losses to believe, and what to put in place of the others.
 
-use super::draft::{Draft, mean};
-use super::feet::Leg;
-use super::limb;
-use crate::robot::STEP_S;
+use super::controller::{Given, Scale, Wanted};
+use super::draft::Draft;
+use super::leg::Leg;
 use crate::tree::LinkJoint;
-use crate::{Format, Inertial, Pose};
+use crate::{Format, significant};
 
-const GRAVITY_MPS2: f64 = 9.81;
-/// In the units above.
-const BIPED_KP: f64 = 1.5;
-const LEG_KP: f64 = 1.7;
-const KD_OVER_KP: f64 = 0.1;
+/// In the units of [`Scale`].
 const TORQUE_LIMIT: f64 = 1.75;
 const SPEED_LIMIT: f64 = 5.0;
-/// A gain at which a motor saturates within this angle would only make it switch between its limits.
-const SATURATION_RAD: f64 = 0.2;
-/// The share of its height that a robot may sag by before its legs are made stiffer.
-const MOST_SAG: f64 = 0.08;
-/// The slowest that a held joint may swing back, in the units above.
-const HELD_FREQUENCY: f64 = 3.0;
+/// A step turns a hip or knee by half a radian and back in a quarter of a second, which takes twice this speed.
+const SLOWEST_RADPS: f64 = 2.0;
+/// No motor turns a joint so fast; the number may be in degrees a second.
+const FASTEST_RADPS: f64 = 100.0;
 
-/// The units of one robot.
-pub(super) struct Scale {
-    pub leg_m: f64,
-    pub weight_n: f64,
-    /// The gain of a hip or knee.
-    pub leg_kp_nm: f64,
-    torque_nm: f64,
-    time_s: f64,
-}
-
-impl Scale {
-    pub fn of(draft: &Draft, legs: &[Leg]) -> Self {
-        let leg_m = mean(legs.iter().map(|leg| leg.limb.length_m));
-        let weight_n = draft.robot.mass_kg() * GRAVITY_MPS2;
-        // Legs beyond four are short and sprawled, and need the stiffness that sharing the weight would save them.
-        let sharing = (legs.len() as f64).clamp(2.0, 4.0);
-        let torque_nm = weight_n * leg_m / sharing;
-        let leg_kp_nm = torque_nm * if legs.len() > 2 { LEG_KP } else { BIPED_KP };
-        Self { leg_m, weight_n, leg_kp_nm, torque_nm, time_s: (leg_m / GRAVITY_MPS2).sqrt() }
-    }
-
-    /// A joint's torque limit, unless it is missing or a placeholder.
-    pub fn stated_torque_nm(&self, draft: &Draft, joint: usize) -> Option<f64> {
-        let most_nm = 10.0 * self.weight_n * self.leg_m;
-        draft.pinned(joint).torque_limit_nm.or_else(|| credible(draft, joint, |it| it.torque_limit_nm, most_nm))
-    }
+/// A joint's torque limit, unless it is missing or a placeholder.
+pub(super) fn stated_torque_nm(draft: &Draft, joint: usize, scale: &Scale) -> Option<f64> {
+    let most_nm = 10.0 * scale.weight_n * scale.leg_m;
+    draft.pinned(joint).torque_limit_nm.or_else(|| credible(draft, joint, |it| it.torque_limit_nm, most_nm))
 }
 
 /// A limit from the file, if it is positive and no placeholder.
@@ -65,6 +33,8 @@ fn credible(draft: &Draft, joint: usize, read: fn(&LinkJoint) -> Option<f64>, mo
 struct Guessed {
     torque: Vec<usize>,
     speed: Vec<usize>,
+    too_slow: Vec<usize>,
+    kept_slow: Vec<usize>,
     losses: Vec<usize>,
     gains: Vec<usize>,
     armature: Vec<usize>,
@@ -72,70 +42,57 @@ struct Guessed {
 }
 
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
-    let poses = draft.poses();
-    let mut scale = Scale::of(draft, legs);
-    // Friction at the feet braces the joints that swing a leg sideways, so only those that fold it count.
-    let levers_m2 = mean(legs.iter().map(|leg| {
-        let folds = |body: usize| draft.axis(&poses, body).dot(draft.axis(&poses, leg.limb.knee_body())).abs() > 0.8;
-        leg.levers_m(draft, &poses).filter(|&(body, _)| folds(body)).map(|(_, lever)| lever * lever).sum::<f64>()
-    }));
-    let sag_m = scale.weight_n / legs.len() as f64 * levers_m2 / scale.leg_kp_nm;
-    scale.leg_kp_nm *= (sag_m / (MOST_SAG * draft.robot.standing_height_m())).clamp(1.0, 2.5);
-    let subtrees = draft.subtrees(&poses);
-    let bearing = limb::bearing(draft, legs.iter().map(|leg| leg.limb.last()));
+    let wanted = Wanted::of(&draft.robot);
     let mut guessed = Guessed::default();
-    for joint in 0..draft.robot.joints.len() {
-        let body = joint + 1;
-        let leg = legs.iter().find(|leg| leg.limb.bodies.contains(&body));
-        let stiffness = match leg {
-            Some(leg)
-                if leg.sole.is_some()
-                    && leg.limb.end_m(&poses).distance(poses[body].position_m) < 0.3 * scale.leg_m =>
-            {
-                0.6
-            }
-            _ if bearing[body] => 1.0,
-            _ => carrying_stiffness(draft, &poses, body, subtrees[body], &scale),
+    for index in 0..draft.robot.joints.len() {
+        let (file, pinned) = (draft.file_joint(index), draft.pinned(index));
+        let in_leg = legs.iter().any(|leg| leg.limb.bodies.contains(&(index + 1)));
+        set_limits(draft, index, in_leg, &wanted, &mut guessed);
+        set_losses(draft, index, &mut guessed);
+        let given = Given {
+            kp_nm: pinned.kp_nm.or(file.kp_nm),
+            kd_nms: pinned.kd_nms.or(file.kd_nms),
+            armature_kgm2: pinned.armature_kgm2.or(file.armature_kgm2),
         };
-        set_limits(draft, joint, stiffness, &scale, &mut guessed);
-        set_gains(draft, joint, stiffness, &scale, &mut guessed);
-        let pinned_held = draft.pinned(joint).held;
-        draft.robot.joints[joint].held = pinned_held.unwrap_or(leg.is_none());
-        guessed.held.extend((pinned_held.is_none() && leg.is_none()).then_some(joint));
+        wanted.tune(&mut draft.robot, index, given);
+        let joint = &mut draft.robot.joints[index];
+        if given.armature_kgm2.is_some() {
+            let by_reader_kgm2 = if pinned.armature_kgm2.is_none() { file.added_armature_kgm2 } else { 0.0 };
+            joint.added_armature_kgm2 = pinned.added_armature_kgm2.unwrap_or(by_reader_kgm2);
+        }
+        joint.held = pinned.held.unwrap_or(!in_leg);
+        guessed.gains.extend((given.kp_nm.is_none() || given.kd_nms.is_none()).then_some(index));
+        guessed.armature.extend(given.armature_kgm2.is_none().then_some(index));
+        guessed.held.extend((pinned.held.is_none() && !in_leg).then_some(index));
     }
-    draft.note_joints("missing or placeholder torque limits were estimated from weight and size", guessed.torque);
-    draft.note_joints("missing or placeholder speed limits were estimated from size", guessed.speed);
-    draft.note_joints("damping or friction that is negative or would stall the motor was dropped", guessed.losses);
-    draft.note_joints("gains were chosen from weight and size", guessed.gains);
-    draft.note_joints("armature was chosen to keep the PD loop stable", guessed.armature);
-    draft.note_joints("joints outside the legs are held at their stance", guessed.held);
+    write_notes(draft, guessed, &wanted.scale);
     draft.robot.action_scale_rad = draft.inputs.profile.action_scale_rad.unwrap_or_else(|| {
-        // At the top commanded speed, half a stride should take about the same action on every robot.
-        let radius_m = mean(legs.iter().map(|leg| leg.limb.hip_m(&poses).distance(leg.limb.end_m(&poses))));
-        let scale_rad = (0.095 * (2.0 * draft.robot.task_size_m).min(1.0) / radius_m).clamp(0.25, 0.5);
-        draft.notes.push(format!("an action scale of {scale_rad:.2} rad was chosen from the stride"));
-        scale_rad
+        draft.notes.push(format!("an action scale of {:.2} rad was chosen from the stride", wanted.action_scale_rad));
+        wanted.action_scale_rad
     });
 }
 
-/// The stiffness, over a leg joint's, that holds an arm, head or torso against its weight and inertia.
-fn carrying_stiffness(draft: &Draft, poses: &[Pose], body: usize, load: Inertial, scale: &Scale) -> f64 {
-    let (origin_m, axis) = (poses[body].position_m, draft.axis(poses, body));
-    let weight_nm = load.mass_kg * GRAVITY_MPS2 * load.com_m.distance(origin_m);
-    let swing_nm = axis.dot(load.inertia_about_kgm2(origin_m) * axis) * (HELD_FREQUENCY / scale.time_s).powi(2);
-    (f64::max(8.0 * weight_nm, swing_nm) / scale.leg_kp_nm).clamp(0.05, 1.5)
+fn set_limits(draft: &mut Draft, index: usize, in_leg: bool, wanted: &Wanted, guessed: &mut Guessed) {
+    let torque_nm = stated_torque_nm(draft, index, &wanted.scale);
+    guessed.torque.extend(torque_nm.is_none().then_some(index));
+    let too_slow = |speed_radps: &f64| in_leg && *speed_radps <= SLOWEST_RADPS;
+    let pinned_radps = draft.pinned(index).speed_limit_radps;
+    let file_radps = credible(draft, index, |it| it.speed_limit_radps, FASTEST_RADPS);
+    match (pinned_radps, file_radps) {
+        (Some(speed), _) if too_slow(&speed) => guessed.kept_slow.push(index),
+        (None, Some(speed)) if too_slow(&speed) => guessed.too_slow.push(index),
+        (None, None) => guessed.speed.push(index),
+        _ => {}
+    }
+    let speed_radps = pinned_radps.or(file_radps.filter(|speed| !too_slow(speed)));
+    let motor = &mut draft.robot.joints[index].actuator;
+    motor.torque_limit_nm = torque_nm.unwrap_or(TORQUE_LIMIT * wanted.scale.torque_nm * wanted.stiffness[index]);
+    motor.speed_limit_radps = speed_radps.unwrap_or(SPEED_LIMIT / wanted.scale.time_s);
 }
 
-fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, guessed: &mut Guessed) {
+fn set_losses(draft: &mut Draft, index: usize, guessed: &mut Guessed) {
     let (file, pinned) = (draft.file_joint(index), draft.pinned(index));
-    let torque_nm = scale.stated_torque_nm(draft, index);
-    let speed_radps = pinned.speed_limit_radps.or_else(|| credible(draft, index, |it| it.speed_limit_radps, 100.0));
-    guessed.torque.extend(torque_nm.is_none().then_some(index));
-    guessed.speed.extend(speed_radps.is_none().then_some(index));
     let joint = &mut draft.robot.joints[index];
-    joint.actuator.torque_limit_nm = torque_nm.unwrap_or(TORQUE_LIMIT * scale.torque_nm * stiffness);
-    joint.actuator.speed_limit_radps = speed_radps.unwrap_or(SPEED_LIMIT / scale.time_s);
-
     // At 1 rad/s, neither loss may take half the motor's torque.
     let most = if draft.inputs.source.format == Format::Mjcf { f64::MAX } else { 0.5 * joint.actuator.torque_limit_nm };
     let mut dropped = false;
@@ -151,23 +108,33 @@ fn set_limits(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, gu
     guessed.losses.extend(dropped.then_some(index));
 }
 
-fn set_gains(draft: &mut Draft, index: usize, stiffness: f64, scale: &Scale, guessed: &mut Guessed) {
-    let (file, pinned) = (draft.file_joint(index), draft.pinned(index));
-    let (kp_nm, kd_nms) = (pinned.kp_nm.or(file.kp_nm), pinned.kd_nms.or(file.kd_nms));
-    let armature_kgm2 = pinned.armature_kgm2.or(file.armature_kgm2);
-    guessed.gains.extend((kp_nm.is_none() || kd_nms.is_none()).then_some(index));
-    guessed.armature.extend(armature_kgm2.is_none().then_some(index));
+fn write_notes(draft: &mut Draft, guessed: Guessed, scale: &Scale) {
+    let speed = significant(SPEED_LIMIT / scale.time_s);
+    let torques = span(guessed.torque.iter().map(|&joint| draft.robot.joints[joint].actuator.torque_limit_nm));
+    let slow = span(guessed.too_slow.iter().filter_map(|&joint| draft.file_joint(joint).speed_limit_radps));
+    let too_slow = format!(
+        "no leg can step at a speed limit of {slow} rad/s, so {speed} rad/s was taken; give the motor's own as \
+         `velocity` in the file, or as `speed_limit_radps` in the profile"
+    );
+    for (what, joints) in [
+        (
+            &*format!("missing or placeholder torque limits were estimated from weight and size, as {torques} N·m"),
+            guessed.torque,
+        ),
+        (&format!("missing or placeholder speed limits were estimated from size, as {speed} rad/s"), guessed.speed),
+        (&too_slow, guessed.too_slow),
+        ("no leg can step at the profile's `speed_limit_radps`, which was kept", guessed.kept_slow),
+        ("damping or friction that is negative or would stall the motor was dropped", guessed.losses),
+        ("gains were chosen from weight and size", guessed.gains),
+        ("armature was chosen to keep the PD loop stable", guessed.armature),
+        ("joints outside the legs are held at their stance", guessed.held),
+    ] {
+        draft.note_joints(what, joints);
+    }
+}
 
-    // Explicit PD is stable while kd·dt/2 + kp·dt²/4 is under the inertia that the joint feels. A given armature caps
-    // the gains; otherwise the armature is chosen, with room for redesigns that raise the gains and lighten the links.
-    let link_kgm2 = draft.robot.bodies[index + 1].inertial.inertia_kgm2;
-    let joint = &mut draft.robot.joints[index];
-    let felt_kgm2 = armature_kgm2.map_or(f64::INFINITY, |armature| armature + joint.axis.dot(link_kgm2 * joint.axis));
-    let motor = &mut joint.actuator;
-    let wanted_nm = (scale.leg_kp_nm * stiffness).min(motor.torque_limit_nm / SATURATION_RAD);
-    motor.kp_nm = kp_nm.unwrap_or(wanted_nm.min(felt_kgm2 / STEP_S.powi(2)));
-    let stable_nms = (felt_kgm2 / STEP_S - joint.damping_nms).max(0.1 * felt_kgm2 / STEP_S);
-    motor.kd_nms = kd_nms.unwrap_or((KD_OVER_KP * scale.time_s * motor.kp_nm).min(stable_nms));
-    let needed_kgm2 = 2.5 * (motor.kd_nms + joint.damping_nms) * STEP_S + motor.kp_nm * STEP_S.powi(2);
-    joint.armature_kgm2 = armature_kgm2.unwrap_or(needed_kgm2);
+/// The least and the greatest of some numbers, as text.
+fn span(values: impl Iterator<Item = f64> + Clone) -> String {
+    let [least, most] = [f64::min, f64::max].map(|pick| significant(values.clone().reduce(pick).unwrap_or_default()));
+    if least == most { least } else { format!("{least} to {most}") }
 }

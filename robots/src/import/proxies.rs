@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::draft::{Draft, best, mean};
-use super::feet::Leg;
+use super::leg::Leg;
 use super::limb;
 use crate::{MAX_PROXIES, Pose, Proxy, RobotError};
 
@@ -12,7 +12,7 @@ const MOST_GUESSED: usize = 20;
 
 /// Fills in the proxies and the task's size.
 pub(super) fn place(draft: &mut Draft, legs: &[Leg]) -> Result<(), RobotError> {
-    let (profile, poses) = (draft.inputs.profile, draft.poses());
+    let (profile, poses) = (draft.inputs.profile, draft.robot.stance());
     draft.robot.proxies = match &profile.proxies {
         Some(proxies) if proxies.len() > MAX_PROXIES => {
             return Err(profile.error(format!("there are more than {MAX_PROXIES} proxies"), "keep those that matter"));

@@ -2,10 +2,8 @@
 
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
-use super::felt;
 use super::model::Model;
-use crate::RobotError;
-use crate::robot::STEP_S;
+use crate::{PHYSICS_STEP_S, RobotError};
 
 const REMEDY: &str = "drive each hinge with a <position>, <motor> or affine <general> actuator";
 
@@ -35,6 +33,11 @@ impl Law {
                 "velocity" => {
                     let kv = layer.number("kv", law.gain)?;
                     law = Self { gain: kv, bias: [0.0, 0.0, -kv], has_bias: true, filtered: false };
+                }
+                // With a position for input, its controller is a PD in units of torque.
+                "dcmotor" if layer.text("input") == Some("pos") => {
+                    let [kp, _, kd, ..] = layer.overlaid("controller", [0.0; 6])?;
+                    law = Self { gain: kp, bias: [0.0, -kp, -kd], has_bias: true, filtered: false };
                 }
                 "general" => {
                     layer.keyword("gaintype", &["fixed"])?;
@@ -89,11 +92,11 @@ pub fn read<'a>(
             model.note("joints with several actuators take the gains and limit of the first servo", name);
         }
     }
-    let felt_kgm2 = felt::inertias_kgm2(model);
+    let effective_kgm2 = effective_inertias_kgm2(model);
     for (element, link, ratio) in damping_ratios {
         let singular =
             || element.error("has a damping ratio, but a moving body has no inertia", "give it one, or set `kv`");
-        let inertia_kgm2 = felt_kgm2.as_ref().ok_or_else(singular)?[link];
+        let inertia_kgm2 = effective_kgm2.as_ref().ok_or_else(singular)?[link];
         if let Some(joint) = &mut model.tree.links[link].joint {
             joint.kd_nms = joint.kp_nm.map(|kp| 2.0 * ratio * (kp * inertia_kgm2).sqrt());
         }
@@ -103,8 +106,8 @@ pub fn read<'a>(
             joint.kd_nms = joint.kd_nms.map(|kd_nms| kd_nms + added_nms);
         }
     }
-    if let Some(felt_kgm2) = felt_kgm2.filter(|_| !steps_as_ours) {
-        steady(model, &felt_kgm2);
+    if let Some(effective_kgm2) = effective_kgm2.filter(|_| !steps_as_ours) {
+        steady(model, &effective_kgm2);
     }
     let undriven = model.tree.links.iter().zip(driven).filter(|(_, driven)| !driven);
     let passive: Vec<_> = undriven.filter_map(|(link, _)| Some(link.joint.as_ref()?.name.clone())).collect();
@@ -112,6 +115,12 @@ pub fn read<'a>(
         model.note("joints with no actuator are driven or locked like any other", &name);
     }
     Ok(())
+}
+
+/// By link, the inertia that its joint meets while all others give way, in the pose that the file is written in.
+fn effective_inertias_kgm2(model: &Model) -> Option<Vec<f64>> {
+    let mobility = model.tree.mobility(&model.tree.poses(|link, _| model.references_rad[link]))?;
+    Some(std::iter::once(0.0).chain(mobility.inverse_inertias).map(f64::recip).collect())
 }
 
 fn gear(actuator: &Styled) -> Result<f64, RobotError> {
@@ -124,7 +133,9 @@ fn drive(law: &Law, actuator: &Styled, name: &str, link: usize, model: &mut Mode
     let servo = law.is_servo();
     let controls = actuator.limits("ctrllimited", "ctrlrange")?;
     let of_controls = controls.filter(|_| !servo && !law.has_bias).map(|range| range.map(|end| end * law.gain));
-    let forces = [actuator.limits("forcelimited", "forcerange")?, of_controls];
+    let [saturation_nm, ..] = actuator.overlaid("saturation", [0.0; 3])?;
+    let saturation = (saturation_nm > 0.0).then_some([-saturation_nm, saturation_nm]);
+    let forces = [actuator.limits("forcelimited", "forcerange")?, of_controls, saturation];
     let limits = forces.into_iter().flatten().map(|range| model.symmetric(range, name) * gear.abs());
     let limit_nm = limits.reduce(f64::min);
     if law.filtered {
@@ -151,14 +162,15 @@ fn drive(law: &Law, actuator: &Styled, name: &str, link: usize, model: &mut Mode
 
 /// Gains that were tuned for implicit damping or a shorter step can be unstable in ours. Implicit damping acts as added
 /// armature, so a joint gets enough of that for twice the limit of stability.
-fn steady(model: &mut Model, felt_kgm2: &[f64]) {
-    for (link, felt_kgm2) in felt_kgm2.iter().enumerate() {
+fn steady(model: &mut Model, effective_kgm2: &[f64]) {
+    for (link, effective_kgm2) in effective_kgm2.iter().enumerate() {
         let Some(joint) = model.tree.links[link].joint.as_mut().filter(|joint| !joint.slides) else { continue };
         let [kp, spring, kd, damping] =
             [joint.kp_nm, joint.stiffness_nm, joint.kd_nms, joint.damping_nms].map(Option::unwrap_or_default);
-        let lacking_kgm2 = (kd + damping) * STEP_S + (kp + spring) * STEP_S * STEP_S / 2.0 - felt_kgm2;
+        let lacking_kgm2 = (kd + damping + (kp + spring) * PHYSICS_STEP_S / 2.0) * PHYSICS_STEP_S - effective_kgm2;
         if lacking_kgm2 > 0.0 {
             *joint.armature_kgm2.get_or_insert(0.0) += lacking_kgm2;
+            joint.added_armature_kgm2 = lacking_kgm2;
             let name = joint.name.clone();
             model.note("armature was added to keep the file's gains stable in explicit steps of 5 ms", &name);
         }

@@ -11,7 +11,7 @@ use super::compiler::Compiler;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
 use super::geoms::{Assets, Geom};
-use super::model::{Model, Site, motion};
+use super::model::{Model, Site};
 use super::{contacts, mass};
 use crate::tree::{Link, LinkJoint, MAX_LINKS, MAX_MOVABLE_JOINTS};
 use crate::{Pose, RobotError};
@@ -152,7 +152,7 @@ impl<'a> Reader<'a, '_> {
             let link = Link {
                 name: if index + 1 == joints.len() { name.clone() } else { format!("{name}_{}", joint.name) },
                 parent: last,
-                parent_from_link: link_from_body * body_from_joint * motion(&joint, -reference_rad),
+                parent_from_link: link_from_body * body_from_joint * joint.motion(-reference_rad),
                 joint: Some(joint),
                 ..Link::default()
             };

@@ -66,7 +66,7 @@ pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model<'a
 /// The height of each geom's lowest point in the file's stance, above the root. A mesh counts as its origin.
 fn lowest_points_m(model: &Model) -> Vec<f64> {
     let rotation = model.tree.world_from_root.unwrap_or_default().rotation;
-    let poses = model.poses(|link, joint| joint.nominal_rad.unwrap_or(model.references_rad[link]));
+    let poses = model.tree.poses(|link, joint| joint.nominal_rad.unwrap_or(model.references_rad[link]));
     let lowest = |geom: &super::geoms::Geom| {
         let world_from_link = crate::Pose::turned(rotation) * poses[geom.link];
         let owner_from_shape = geom.solid.link_from_solid;

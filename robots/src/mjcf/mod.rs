@@ -10,7 +10,6 @@ mod contacts;
 mod couplings;
 mod defaults;
 mod element;
-mod felt;
 mod geoms;
 mod mass;
 mod model;

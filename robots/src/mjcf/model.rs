@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 use super::defaults::Styled;
 use super::geoms::Geom;
-use crate::tree::{Link, LinkJoint};
-use crate::{LinkTree, Pose};
+use crate::LinkTree;
+use crate::tree::Link;
 
 const NAMES_IN_A_NOTE: usize = 6;
 
@@ -52,22 +52,12 @@ impl Model<'_> {
         low.abs().min(high.abs())
     }
 
-    /// `root_from_link` for every link, with each hinge at the angle given for it.
-    pub fn poses(&self, angle_rad: impl Fn(usize, &LinkJoint) -> f64) -> Vec<Pose> {
-        let mut poses = vec![Pose::IDENTITY];
-        for (index, link) in self.tree.links.iter().enumerate().skip(1) {
-            let moved = link.joint.as_ref().map(|joint| motion(joint, angle_rad(index, joint))).unwrap_or_default();
-            poses.push(poses[link.parent.unwrap_or(0)] * link.parent_from_link * moved);
-        }
-        poses
-    }
-
     /// Fixes the joints that are held still, hands the geoms to their links and writes the notes out.
     pub fn finish(mut self) -> LinkTree {
         for (link, angle_rad) in self.held_still {
             let link = &mut self.tree.links[link];
             if let Some(joint) = link.joint.take() {
-                link.parent_from_link = link.parent_from_link * motion(&joint, angle_rad);
+                link.parent_from_link = link.parent_from_link * joint.motion(angle_rad);
             }
         }
         for geom in self.geoms {
@@ -88,9 +78,4 @@ impl Model<'_> {
         self.references_rad.push(reference_rad);
         self.tree.links.len() - 1
     }
-}
-
-/// What a joint does to its link at an angle, or for a slide at a distance.
-pub fn motion(joint: &LinkJoint, amount: f64) -> Pose {
-    if joint.slides { Pose::at(joint.axis * amount) } else { Pose::turned(DQuat::from_axis_angle(joint.axis, amount)) }
 }

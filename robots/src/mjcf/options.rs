@@ -2,8 +2,7 @@
 
 use super::defaults::Styled;
 use super::element::Element;
-use crate::RobotError;
-use crate::robot::STEP_S;
+use crate::{GRAVITY_MPS2, PHYSICS_STEP_S, RobotError};
 
 /// How a model's `<option>` settings compare with our engine's.
 pub struct Options {
@@ -19,12 +18,12 @@ pub fn read(root: &Element) -> Result<Options, RobotError> {
     let differs = |name, ours| options.text(name).is_some_and(|theirs| theirs != ours);
     let switched = ["constraint", "frictionloss", "limit", "contact", "spring", "damper", "gravity", "actuation"];
     let found = [
-        (options.number("timestep", 0.002)? != STEP_S, "a step of 5 ms"),
+        (options.number("timestep", 0.002)? != PHYSICS_STEP_S, "a step of 5 ms"),
         (differs("integrator", "Euler") || flags.text("eulerdamp") != Some("disable"), "explicit Euler integration"),
         (differs("cone", "pyramidal"), "pyramidal friction cones"),
         (options.number("impratio", 1.0)? != 1.0, "an impratio of 1"),
         (options.number("noslip_iterations", 0.0)? > 0.0, "no no-slip pass"),
-        (options.array("gravity")?.is_some_and(|gravity| gravity != [0.0, 0.0, -9.81]), "gravity of 9.81 m/s²"),
+        (options.array("gravity")?.is_some_and(|gravity| gravity != [0.0, 0.0, -GRAVITY_MPS2]), "gravity of 9.81 m/s²"),
         (options.number("density", 0.0)? > 0.0 || options.number("viscosity", 0.0)? > 0.0, "no air resistance"),
         (switched.iter().any(|name| flags.text(name) == Some("disable")), "no force disabled"),
     ];

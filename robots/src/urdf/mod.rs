@@ -31,7 +31,7 @@ pub(crate) fn read(file: &str, root: Node) -> Result<LinkTree, RobotError> {
             link.parent = Some(parent);
             link.parent_from_link = link::pose(&joint.origin);
             match &joint.joint_type {
-                JointType::Fixed => {}
+                JointType::Fixed => link.fixed_joint = Some(joint.name.clone()),
                 JointType::Revolute | JointType::Continuous | JointType::Prismatic => {
                     link.joint = Some(link::joint(joint))
                 }

@@ -8,7 +8,7 @@ use crate::{Geometry, Shape};
 
 /// A corner or vertex, or the round end of a solid.
 #[derive(Clone, Copy)]
-pub(super) struct Ball {
+pub(in crate::import) struct Ball {
     pub centre_m: DVec3,
     pub radius_m: f64,
     /// Which solid it is part of.
@@ -27,7 +27,7 @@ impl Ball {
 }
 
 /// Balls whose hull is the shape's, or nearly so for a cylinder.
-pub(super) fn balls(shape: &Shape, solid: usize) -> Vec<Ball> {
+pub(in crate::import) fn balls(shape: &Shape, solid: usize) -> Vec<Ball> {
     let ends = |half_length_m: f64| [DVec3::Z, DVec3::NEG_Z].map(|end| end * half_length_m).to_vec();
     let (centres_m, radius_m) = match shape.geometry {
         Geometry::Sphere { radius_m } => (vec![DVec3::ZERO], radius_m),
@@ -51,17 +51,17 @@ pub(super) fn balls(shape: &Shape, solid: usize) -> Vec<Ball> {
 }
 
 /// How far the cloud reaches along a unit direction.
-pub(super) fn extent_m(balls: &[Ball], direction: DVec3) -> f64 {
+pub(in crate::import) fn extent_m(balls: &[Ball], direction: DVec3) -> f64 {
     balls.iter().map(|ball| ball.extent_m(direction)).fold(f64::MIN, f64::max)
 }
 
 /// The cloud's lowest and highest coordinate along a unit direction.
-pub(super) fn interval_m(balls: &[Ball], direction: DVec3) -> [f64; 2] {
+pub(in crate::import) fn interval_m(balls: &[Ball], direction: DVec3) -> [f64; 2] {
     [-extent_m(balls, -direction), extent_m(balls, direction)]
 }
 
 /// The balls that come within `depth_m` of the cloud's end along a unit direction.
-pub(super) fn outermost(balls: &[Ball], direction: DVec3, depth_m: f64) -> Vec<Ball> {
+pub(in crate::import) fn outermost(balls: &[Ball], direction: DVec3, depth_m: f64) -> Vec<Ball> {
     let end_m = extent_m(balls, direction);
     balls.iter().filter(|ball| ball.extent_m(direction) >= end_m - depth_m).copied().collect()
 }

@@ -1,28 +1,21 @@
 //! Gives each leg the solids that meet the ground.
 
-mod cloud;
+pub(super) mod cloud;
 mod point;
-mod sole;
+pub(super) mod sole;
 
 use cloud::Ball;
 use glam::{DQuat, DVec3};
 
 use super::draft::{Draft, best, note, primitive};
+use super::leg::Leg;
 use super::limb::{self, Limb};
+use super::posture;
 use crate::{Foot, Pose, RobotError, Shape};
 
 /// No further mesh of a foot is read after so many solids, or points.
 const MAX_MESHES: usize = 32;
 const MAX_POINTS: usize = 2_000_000;
-
-/// A leg with its foot. The limb's tip is the middle of the sole, or the centre of a point foot.
-pub(super) struct Leg {
-    pub limb: Limb,
-    /// `body_from_sole`, whose z is up when the sole is flat; `None` for a point foot.
-    pub sole: Option<DQuat>,
-    /// From the tip down to the ground.
-    pub clearance_m: f64,
-}
 
 /// How a foot's shapes came about.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,43 +66,37 @@ impl Outline {
     }
 }
 
-/// Fills in the robot's feet, one for each of `foot_links`.
+/// Fills in the robot's feet, one for each of `foot_links`, and leaves it in its neutral posture.
 pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>, RobotError> {
     let bodies: Vec<_> = foot_links.iter().map(|&link| draft.body_of_link[link]).collect();
     if let Some(foot) = bodies.iter().position(|&body| body == 0) {
         let name = &draft.inputs.tree.links[foot_links[foot]].name;
         return Err(draft.inputs.error(format!("foot `{name}` is locked to the trunk"), "give each leg a hinge"));
     }
-    let poses = draft.poses();
-    let zero_poses = draft.zero_poses();
+    posture::neutral(draft, &bodies);
+    let poses = draft.robot.stance();
     let links = &draft.inputs.tree.links;
-    let (mut legs, mut fits) = (Vec::new(), Vec::new());
+    let mut fits = Vec::new();
     for (index, limb) in limb::legs_to(draft, &poses, &bodies).into_iter().enumerate() {
-        let body = limb.last();
-        let body_from_level = zero_poses[body].rotation.inverse();
-        let last_share = limb.tip_m.length() / limb.length_m;
-        let pointed = match limb.bodies.len() {
-            ..=4 => bodies.len() > 2 || last_share > 0.33,
-            5 => last_share > 0.45,
-            _ => false,
-        };
+        let (body, pointed) = (limb.last(), limb.is_pointed(bodies.len()));
         let (mut link, mut shapes) = (foot_links[index], stated_shapes(draft, index, body));
         if shapes.is_empty() {
             let outline = Outline::of(draft, body, limb.length_m);
+            let (about_level, drawn_level) = (poses[body].rotation.inverse(), level_as_drawn(draft, &poses, &limb));
             let fit;
             (shapes, fit) = if pointed {
-                let blind_tip_m = body_from_level * DVec3::NEG_Z * limb.length_m;
+                let blind_tip_m = drawn_level * DVec3::NEG_Z * limb.length_m;
                 let (sphere, fit) = point::fit(&outline, &limb, blind_tip_m);
                 (vec![sphere], fit)
             } else {
-                sole::fit(draft, &outline, &limb, body_from_level)
+                let blind_level = if posture::is_stated(draft, &limb) { about_level } else { drawn_level };
+                sole::fit(draft, &outline, &limb, about_level, blind_level)
             };
             if draft.inputs.profile.feet.is_none() {
                 link = carrier(draft, &outline, fit, pointed).unwrap_or(link);
             }
             fits.push((fit, links[link].name.as_str()));
         }
-        legs.push(Leg::new(limb, &shapes, pointed, &poses, body_from_level));
         draft.robot.feet.push(Foot { name: links[link].name.as_str().into(), body, shapes, mirror: None });
     }
     let named = |wanted: fn(Fit) -> bool| fits.iter().filter(move |(fit, _)| wanted(*fit)).map(|&(_, name)| name);
@@ -121,7 +108,7 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
     );
     let estimated = "feet were found, and their shape estimated because the mesh is absent or unreadable";
     note(&mut draft.notes, estimated, named(|fit| fit == Fit::Estimated));
-    Ok(legs)
+    Ok(Leg::all(&draft.robot, &poses))
 }
 
 /// The shapes that the profile, or else the file, gives a foot.
@@ -146,22 +133,10 @@ fn carrier(draft: &Draft, outline: &Outline, fit: Fit, pointed: bool) -> Option<
     })
 }
 
-impl Leg {
-    /// Each of the leg's bodies, with the lever that an upright force on the foot has about its joint.
-    pub fn levers_m(&self, draft: &Draft, poses: &[Pose]) -> impl Iterator<Item = (usize, f64)> {
-        let lever_m = |body: usize| draft.axis(poses, body).cross(self.limb.end_m(poses) - poses[body].position_m).z;
-        self.limb.bodies.iter().map(move |&body| (body, lever_m(body).abs()))
-    }
-
-    fn new(limb: Limb, shapes: &[Shape], pointed: bool, poses: &[Pose], body_from_level: DQuat) -> Self {
-        let balls: Vec<_> = shapes.iter().flat_map(|shape| cloud::balls(shape, 0)).collect();
-        let (tip_m, sole, clearance_m) = match best(&balls, |ball| ball.reach_m()) {
-            Some(ball) if pointed || balls.len() == 1 => (ball.centre_m, None, ball.radius_m),
-            _ => {
-                let axes = sole::axes(&balls, body_from_level, 0.0);
-                (sole::centre_m(&balls, axes, limb.length_m), Some(DQuat::from_mat3(&axes)), 0.0)
-            }
-        };
-        Self { limb: Limb::new(poses, limb.bodies, tip_m), sole, clearance_m }
-    }
+/// `body_from_level` for a foot of unknown shape, where only the drawing can tell: the foot is taken to be level as
+/// drawn, but for a splay of the whole leg.
+fn level_as_drawn(draft: &Draft, poses: &[Pose], leg: &Limb) -> DQuat {
+    let drawn = draft.zero_poses();
+    let [splayed, straight] = [&drawn[..], poses].map(|poses| draft.robot.axis(poses, leg.knee_body()));
+    (DQuat::from_rotation_arc(splayed, straight) * drawn[leg.last()].rotation).inverse()
 }

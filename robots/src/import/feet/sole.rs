@@ -11,28 +11,42 @@ use crate::{Geometry, Pose, Shape};
 /// What lies within this share of the leg's length from the bottom is part of the sole.
 const SOLE_DEPTH: f64 = 0.012;
 
-/// `body_from_sole`: the trunk's axes as they lie at zero, pitched so that z is normal to the foot's longest underside.
+/// `body_from_sole`: axes that are about level, pitched and rolled until z is normal to the foot's flat underside.
 ///
-/// Pitches under `noise_rad` are taken for rounding in the model.
-pub(super) fn axes(balls: &[Ball], body_from_level: DQuat, noise_rad: f64) -> DMat3 {
-    let level = DMat3::from_quat(body_from_level);
-    let mut profile: Vec<_> =
-        balls.iter().map(|ball| DVec2::new(ball.centre_m.dot(level.x_axis), ball.centre_m.dot(level.z_axis))).collect();
-    profile.sort_by(|a, b| a.x.total_cmp(&b.x));
+/// Rolls under `noise_rad` are taken for rounding in the model.
+pub(in crate::import) fn axes(balls: &[Ball], body_from_level: DQuat, noise_rad: f64) -> DMat3 {
+    let pitched = |axes: DMat3| {
+        let edge = longest_underside(balls, axes.x_axis, axes.z_axis).filter(|edge| edge.x > 1e-6);
+        axes * DMat3::from_rotation_y(edge.map_or(0.0, |edge| -edge.to_angle()))
+    };
+    let axes = pitched(DMat3::from_quat(body_from_level));
+    // A foot that is narrow or round below rolls freely.
+    let ([right_m, left_m], [heel_m, toe_m]) = [axes.y_axis, axes.x_axis].map(|it| cloud::interval_m(balls, it)).into();
+    let least_m = f64::max(0.4 * (left_m - right_m), 0.1 * (toe_m - heel_m));
+    let edge = longest_underside(balls, axes.y_axis, axes.z_axis).filter(|edge| edge.x > least_m);
+    match edge.map(DVec2::to_angle).filter(|roll| (noise_rad..0.7).contains(&roll.abs())) {
+        Some(roll_rad) => pitched(axes * DMat3::from_rotation_x(roll_rad)),
+        None => axes,
+    }
+}
+
+/// Of the edges of the outline from below, the one that reaches farthest `along`, as its run and rise.
+fn longest_underside(balls: &[Ball], along: DVec3, up: DVec3) -> Option<DVec2> {
+    let mut profile: Vec<_> = balls.iter().map(|it| DVec2::new(it.centre_m.dot(along), it.centre_m.dot(up))).collect();
+    profile.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let mut underside: Vec<DVec2> = Vec::new();
     for point in profile {
-        while matches!(underside[..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
+        while matches!(underside[..], [.., a, b] if (b - a).perp_dot(point - a) <= 1e-6 * (point - a).length_squared())
+        {
             underside.pop();
         }
         underside.push(point);
     }
-    let edge = best(underside.windows(2).map(|pair| pair[1] - pair[0]), |edge| edge.x).filter(|edge| edge.x > 1e-6);
-    let pitch_rad = edge.map(|edge| -edge.to_angle()).filter(|pitch| pitch.abs() > noise_rad);
-    level * DMat3::from_rotation_y(pitch_rad.unwrap_or(0.0))
+    best(underside.windows(2).map(|pair| pair[1] - pair[0]), |edge| edge.x)
 }
 
 /// The middle of the patch that meets the ground.
-pub(super) fn centre_m(balls: &[Ball], axes: DMat3, leg_m: f64) -> DVec3 {
+pub(in crate::import) fn centre_m(balls: &[Ball], axes: DMat3, leg_m: f64) -> DVec3 {
     let [low, high] = footprint_m(balls, axes, leg_m);
     axes * low.midpoint(high).extend(-cloud::extent_m(balls, -axes.z_axis))
 }
@@ -44,15 +58,22 @@ fn footprint_m(balls: &[Ball], axes: DMat3, leg_m: f64) -> [DVec2; 2] {
     [0, 1].map(|side| DVec2::new(x[side], y[side]))
 }
 
-pub(super) fn fit(draft: &Draft, outline: &Outline, leg: &Limb, body_from_level: DQuat) -> (Vec<Shape>, Fit) {
+/// `about_level` is where the search for the sole starts, and `blind_level` is taken if there is nothing to search.
+pub(super) fn fit(
+    draft: &Draft,
+    outline: &Outline,
+    leg: &Limb,
+    about_level: DQuat,
+    blind_level: DQuat,
+) -> (Vec<Shape>, Fit) {
     let balls = &outline.balls;
     let has_mesh = balls.iter().any(|ball| outline.shapes[ball.solid].is_none());
-    let axes = axes(balls, body_from_level, if has_mesh { 0.06 } else { 1e-3 });
+    let axes = axes(balls, about_level, if has_mesh { 0.06 } else { 1e-3 });
     let [mut low, mut high] = footprint_m(balls, axes, leg.length_m);
     let bottom_m = -cloud::extent_m(balls, -axes.z_axis);
     let long = high.x - low.x > 0.08 * leg.length_m;
     if balls.is_empty() || (outline.incomplete && !long) {
-        let level = DMat3::from_quat(body_from_level);
+        let level = DMat3::from_quat(blind_level);
         let (footprint_m, bottom_m) = estimate(draft, leg, level);
         return (vec![slab(level, footprint_m, bottom_m, leg.length_m)], Fit::Estimated);
     }

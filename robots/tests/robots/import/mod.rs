@@ -8,6 +8,7 @@ mod mass;
 mod meshes;
 mod profile;
 mod refusals;
+mod stance;
 
 use bodyshop_robots::{Imported, Robot, RobotError, import_urdf};
 use glam::DVec3;
