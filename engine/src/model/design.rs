@@ -6,7 +6,6 @@ use bodyshop_shaders::layout::{JointDesign, MassDesign, ProxyDesign, RobotDesign
 use glam::{DMat3, DQuat, DVec3};
 
 use super::structure::{Structure, refuse, shapes_by_body};
-use super::weights::SolverWeights;
 use crate::EngineError;
 use crate::task::task_scale;
 
@@ -31,7 +30,8 @@ impl Structure {
             return Err(refuse(design, "a design needs the tree, feet and proxies of its slot's robot"));
         }
         check_numbers(design)?;
-        let weights = SolverWeights::of(design).ok_or_else(|| {
+        // The solver weighs constraints by the mobility with all joints at zero, as MuJoCo does.
+        let weights = design.mobility(&design.poses(&vec![0.0; design.joints.len()])).ok_or_else(|| {
             refuse(design, "some motion has no inertia; give every link a mass, or its joint an armature")
         })?;
         // The kernels turn every hinge about z, so each body's frame is turned to match.

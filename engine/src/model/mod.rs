@@ -2,7 +2,6 @@
 
 mod design;
 mod structure;
-mod weights;
 
 pub(crate) use structure::Structure;
 pub use structure::{MAX_SHAPES, structure_classes};

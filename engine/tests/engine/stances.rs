@@ -30,7 +30,7 @@ fn guessed_gains_keep_the_built_in_quadruped_within_eight_percent_of_its_height(
         Physics::new(&Gpu::open(None).unwrap(), &Group::sharing(&[robot], [1]), KernelForm::Table).unwrap();
     physics.set_designs(&[(0, robot)]).unwrap();
     physics.set_states(&[State::standing(robot)]).unwrap();
-    physics.set_targets(&physics.target_rows([robot.nominal_rad().as_slice()].into_iter())).unwrap();
+    physics.set_targets(&physics.target_rows([robot.nominal_rad().as_slice()])).unwrap();
     physics.step(1000).unwrap();
     let sag = 1.0 - physics.states().unwrap()[0].position_w_m.z / robot.standing_height_m();
     assert!((0.0..0.08).contains(&sag), "{sag}");
