@@ -30,5 +30,11 @@ struct Cli {
 fn main() -> ExitCode {
     // `bodyshop robots list | head` ends quietly, as other commands do.
     sigpipe::reset();
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !bodyshop_engine::gpu::is_failed_wait(panic) {
+            report_panic(panic);
+        }
+    }));
     Cli::parse().command.run().unwrap_or_else(|error| exit::report(&error))
 }

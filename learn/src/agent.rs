@@ -1,15 +1,17 @@
 //! A frozen model on a device, and its critic as design searches take it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bodyshop_design::{BoxError, Critic, Descriptions};
 use bodyshop_engine::{ObservationLayout, Outcome, Status, TaskSettings};
 use bodyshop_robots::Robot;
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 use rand::seq::SliceRandom;
 
-use crate::backend::{download, indices, upload};
-use crate::network::{Bodies, CriticNet, PolicyNet, Samples, Scaling, Senses, Weights};
+use crate::backend::blocks::stack;
+use crate::backend::{download, indices, is_cpu, moved_to, upload};
+use crate::network::{Bodies, CriticNet, FeatureMap, PolicyNet, Samples, Scaling, Weights};
 use crate::seeds::{self, Purpose};
 use crate::{Compute, Driver, LearnError, Model};
 
@@ -28,14 +30,17 @@ pub struct Agent {
     pub(crate) scaling: Scaling,
     pub(crate) policy: PolicyNet,
     pub(crate) policy_weights: Weights,
-    critic: CriticNet,
-    critic_weights: Weights,
+    pub(crate) critic: CriticNet,
+    /// On the CPU and on the networks' device: the critic runs wherever its descriptions are.
+    critic_weights: [Weights; 2],
 }
 
 /// Observations of several robots; they hold state and nothing of the design.
 pub struct StateBank {
-    /// `[robots · states, width]`.
+    /// `[robots · states, width]`, on the CPU.
     observations: Tensor<2>,
+    /// The same on a GPU, once a search has run there.
+    uploaded: OnceLock<Tensor<2>>,
     layout: ObservationLayout,
     states: usize,
 }
@@ -44,11 +49,12 @@ impl Agent {
     /// Uploads a model, to run on its own task.
     pub fn new(model: &Model, compute: &Compute) -> Self {
         let (policy, critic) = (PolicyNet::new(&model.card.shape), CriticNet::new(&model.card.shape));
-        let flat = |values: &[f32]| upload(values.to_vec(), [values.len()], compute.device());
+        let flat = |values: &[f32], device: &Device| upload(values.to_vec(), [values.len()], device);
         Self {
-            policy_weights: policy.layout.weights(&flat(&model.policy)).at(compute.precision()),
+            policy_weights: policy.layout.weights(&flat(&model.policy, compute.device())).at(compute.precision()),
             // Gradients in the design are too small for tensor cores.
-            critic_weights: critic.layout.weights(&flat(&model.critic)),
+            critic_weights: [&Device::flex(), compute.device()]
+                .map(|it| critic.layout.weights(&flat(&model.critic, it))),
             compute: compute.clone(),
             task: model.card.task.clone(),
             has_energy: model.card.shape.extended,
@@ -81,7 +87,7 @@ impl Agent {
                 outcomes.push(outcome);
             }
         }
-        let outcomes: Vec<Outcome> = bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?);
+        let outcomes: Vec<Outcome> = bytemuck::pod_collect_to_vec(&download(stack(&outcomes))?);
         let envs = robots.len() * each;
         let rows = (0..robots.len()).flat_map(|robot| {
             let mut rows: Vec<usize> =
@@ -91,8 +97,10 @@ impl Agent {
             rows.retain(|&row| !outcomes[row].is(Status::Fell));
             rows.into_iter().cycle().take(states)
         });
-        let observations = Tensor::cat(observations, 0).select(0, indices(rows, self.compute.device()));
-        Ok(StateBank { observations, layout: driver.environments.layout(), states })
+        let (observations, host) = (stack(&observations), Device::flex());
+        let observations =
+            upload(download(observations.clone())?, observations.dims(), &host).select(0, indices(rows, &host));
+        Ok(StateBank { observations, uploaded: OnceLock::new(), layout: driver.environments.layout(), states })
     }
 }
 
@@ -124,13 +132,21 @@ impl Critic for Agent {
         states: Range<usize>,
         descriptions: &Descriptions,
     ) -> (Tensor<2>, Option<Tensor<2>>) {
-        let (device, bodies) = (self.compute.device(), Bodies::new(descriptions, &self.scaling));
+        let (device, bodies) =
+            (&descriptions.general.device().without_autodiff(), Bodies::new(descriptions, &self.scaling));
+        let (observations, weights) = match is_cpu(device) {
+            true => (&bank.observations, &self.critic_weights[0]),
+            false => {
+                (bank.uploaded.get_or_init(|| moved_to(device, bank.observations.clone())), &self.critic_weights[1])
+            }
+        };
         let rows =
             robot_of_design.iter().flat_map(|robot| states.clone().map(move |state| robot * bank.states + state));
-        let observations = bank.observations.clone().select(0, indices(rows, device));
+        let observations = observations.clone().select(0, indices(rows, device));
         let mut samples = Samples::in_runs(observations, bank.layout, &vec![states.len(); robot_of_design.len()]);
-        samples.features = Senses::new(bank.layout, &bodies, device).features(samples.features, samples.design.clone());
-        let means = self.critic.means(&self.critic_weights, &bodies, &samples);
+        samples.features =
+            FeatureMap::new(bank.layout, &bodies, device).features(samples.features, samples.design.clone());
+        let means = self.critic.means(weights, &bodies, &samples);
         let value = |kind| means.clone().narrow(1, kind, 1).reshape([robot_of_design.len(), states.len()]);
         (value(0), self.has_energy.then(|| value(1)))
     }

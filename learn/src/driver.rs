@@ -1,10 +1,11 @@
 //! Runs a frozen policy in the engine, one control step at a time.
 
-use bodyshop_engine::{Environments, Group, KernelForm, TaskSettings};
+use bodyshop_engine::{Environments, Group, KernelForm, ObservationLayout, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
 
-use crate::network::{Bodies, Prepared, Senses};
+use crate::controller::Controller;
+use crate::network::Bodies;
 use crate::{Agent, LearnError};
 
 /// Environments under a model's policy, which takes its mean action.
@@ -13,9 +14,7 @@ pub struct Driver<'a> {
     pub environments: Environments,
     agent: &'a Agent,
     task: TaskSettings,
-    bodies: Bodies,
-    prepared: Prepared,
-    senses: Senses,
+    controller: Controller<'a>,
     actions: Tensor<2>,
 }
 
@@ -33,40 +32,45 @@ impl<'a> Driver<'a> {
         environments.set_designs(&designs.iter().copied().enumerate().collect::<Vec<_>>())?;
         environments.queue_slots(&slots)?;
         environments.reset(&seeds)?;
-        let bodies = Bodies::of(&designs, task, &agent.scaling, device);
         let layout = environments.layout();
         Ok(Self {
-            prepared: agent.policy.prepare(&agent.policy_weights, &bodies),
-            senses: Senses::new(layout, &bodies, device),
+            controller: controller(agent, &designs, task, layout),
             actions: Tensor::zeros([seeds.len(), layout.max_joints], device),
             environments,
             agent,
             task: task.clone(),
-            bodies,
         })
     }
 
     /// Gives the robots of [`Driver::new`] other numbers, in the middle of their episodes.
     pub fn reshape(&mut self, robots: &[&Robot]) -> Result<(), LearnError> {
-        let Agent { compute, scaling, policy, policy_weights, .. } = self.agent;
         let loaded: Vec<Robot> = robots.iter().map(|robot| robot.carrying(self.task.payload_kg)).collect();
         let robots: Vec<&Robot> = loaded.iter().collect();
         self.environments.set_designs(&robots.iter().copied().enumerate().collect::<Vec<_>>())?;
-        self.bodies = Bodies::of(&robots, &self.task, scaling, compute.device());
-        self.prepared = policy.prepare(policy_weights, &self.bodies);
+        self.controller = controller(self.agent, &robots, &self.task, self.environments.layout());
         Ok(())
     }
 
     /// Advances by one control step, and returns the `[envs, width]` observations and `[envs, 2]` outcomes.
     pub fn step(&mut self) -> Result<[Tensor<2>; 2], LearnError> {
-        let Agent { compute, policy, policy_weights, .. } = self.agent;
-        let [observations, outcomes] = compute.step(&mut self.environments, self.actions.clone())?;
-        let (prepared, bodies, senses) = (&self.prepared, &self.bodies, &self.senses);
-        let actions = compute.map(&compute.row_shards(observations.dims()[0]), |envs| {
-            let samples = senses.read(observations.clone().narrow(0, envs.start, envs.len()));
-            senses.actions(policy.act(policy_weights, prepared, bodies, &samples).mean, &samples)
-        });
-        self.actions = Tensor::cat(actions, 0);
+        let [observations, outcomes] = self.agent.compute.step(&mut self.environments, self.actions.clone())?;
+        self.actions = self.controller.command(&observations);
         Ok([observations, outcomes])
     }
+}
+
+fn controller<'a>(
+    agent: &'a Agent,
+    robots: &[&Robot],
+    task: &TaskSettings,
+    layout: ObservationLayout,
+) -> Controller<'a> {
+    let Agent { compute, scaling, policy, policy_weights, .. } = agent;
+    Controller::new(
+        compute,
+        policy,
+        policy_weights.clone(),
+        Bodies::of(robots, task, scaling, compute.device()),
+        layout,
+    )
 }

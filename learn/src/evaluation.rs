@@ -1,12 +1,13 @@
 //! Rolls a frozen policy out over any list of trials, in batches that fit memory.
 
 use bodyshop_design::{BoxError, Episode, Evaluator, Trial};
+use bodyshop_engine::gpu::Tier;
 use bodyshop_engine::{EnvStatistics, Outcome, Status, TaskSettings, structure_classes};
 use bodyshop_robots::Robot;
 
 use crate::backend::download;
 use crate::seeds::{self, Purpose};
-use crate::{Agent, Backend, Driver, LearnError};
+use crate::{Agent, Driver, LearnError};
 
 /// Steps between two looks at whether any episode still runs. A look makes a GPU wait.
 const STEPS_BETWEEN_LOOKS: usize = 64;
@@ -29,7 +30,8 @@ impl Agent {
         driver.environments.set_commands(batch.iter().map(ahead).collect::<Option<Vec<_>>>().as_deref())?;
         for step in 1..=steps + 1 {
             let [_, outcomes] = driver.step()?;
-            if step.is_multiple_of(STEPS_BETWEEN_LOOKS) && all_idle(&download(outcomes)?) {
+            // A look also shows whether the device has run all of the policy's launches.
+            if (step.is_multiple_of(STEPS_BETWEEN_LOOKS) || step > steps) && all_idle(&download(outcomes)?) {
                 break;
             }
         }
@@ -38,9 +40,10 @@ impl Agent {
 
     /// The most environments in one batch. More would not be faster, and memory stays flat however long the list.
     fn batch_envs(&self) -> usize {
-        match self.compute.backend() {
-            Backend::Cpu => 4096,
-            Backend::Wgpu => 131_072,
+        match self.compute.tier() {
+            Tier::Cpu => 4096,
+            Tier::Integrated => 8192,
+            Tier::Discrete => 131_072,
         }
     }
 }

@@ -10,6 +10,7 @@ mod backend;
 mod cluster;
 pub mod codesign;
 mod collective;
+mod controller;
 mod driver;
 mod error;
 mod evaluation;

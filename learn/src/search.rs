@@ -1,18 +1,32 @@
-//! What a design search needs besides an [`Agent`](crate::Agent): a size for its passes, and a critic fitted to it.
+//! What a design search needs besides an [`Agent`]: a size for its passes, and a critic fitted to it.
 
 use bodyshop_design::Constraints;
 use bodyshop_engine::TaskSettings;
+use bodyshop_engine::gpu::Tier;
 use bodyshop_robots::Robot;
+use burn::tensor::Device;
 
 use crate::train::{DesignMix, Job, RandomDesigns, Settings, Trainer};
-use crate::{Alone, Backend, Compute, LearnError, Model};
+use crate::{Agent, Alone, Compute, LearnError, Model};
+
+/// A search runs on a card from this many designs times parameters of the critic. Below it the host is done before a
+/// card has compiled Φ's hundreds of kernels.
+const LEAST_WORK_FOR_A_CARD: usize = 1 << 28;
 
 impl Compute {
-    /// The networks' device, with passes that fit a CPU's cache or fill a GPU.
+    /// The CPU, with passes that fit its cache. [`Agent::search_backend`] knows when a search repays a GPU.
     pub fn search_backend(&self) -> bodyshop_design::Backend {
-        let parallel = self.backend() == Backend::Cpu;
-        let states_per_pass = if parallel { 512 } else { 65_536 };
-        bodyshop_design::Backend { device: self.device().clone(), states_per_pass, parallel }
+        bodyshop_design::Backend { device: Device::flex(), states_per_pass: 512, parallel: true }
+    }
+}
+
+impl Agent {
+    /// Where to search this many designs at once, with passes that fit a CPU's cache or fill a card.
+    pub fn search_backend(&self, designs: usize) -> bodyshop_design::Backend {
+        if self.compute.tier() != Tier::Discrete || designs * self.critic.layout.count() < LEAST_WORK_FOR_A_CARD {
+            return self.compute.search_backend();
+        }
+        bodyshop_design::Backend { device: self.compute.device().clone(), states_per_pass: 16_384, parallel: false }
     }
 }
 

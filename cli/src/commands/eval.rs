@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use bodyshop_design::{Evaluator, Summary, Trial};
-use bodyshop_learn::{Agent, Compute};
+use bodyshop_learn::Agent;
 use serde::Serialize;
 
-use crate::options::{AdapterArgs, ModelArgs, resolve_readable};
+use crate::options::{ComputeArgs, ModelArgs, resolve_readable};
 use crate::task_args::TaskArgs;
 use crate::terminal::table;
 
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    compute: ComputeArgs,
     #[command(flatten)]
     task: TaskArgs,
 }
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (robots, status) = resolve_readable(&args.robots)?;
     let model = args.model.load()?;
     let task = args.task.task(&model.card.task)?;
-    let compute = Compute::open(args.adapter.open()?)?;
+    let compute = args.compute.open()?;
     eprintln!("{compute}\ntask: {task}");
     for (name, imported) in &robots {
         if let Some(beyond) = model.card.untrained(&task, &imported.robot) {

@@ -4,14 +4,14 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_learn::{Agent, Compute};
+use bodyshop_learn::Agent;
 use bodyshop_robots::render::{Camera, Quality};
 use bodyshop_view::film::Film;
 use bodyshop_view::stage::{Orbit, Shot, Simulator};
 
 use crate::exit::BadInput;
 use crate::live::Live;
-use crate::options::{AdapterArgs, ModelArgs, resolve_all};
+use crate::options::{ComputeArgs, ModelArgs, resolve_all};
 use crate::output_file::OutputFile;
 use crate::task_args::TaskArgs;
 
@@ -66,7 +66,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    compute: ComputeArgs,
     #[command(flatten)]
     task: TaskArgs,
 }
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let model = args.model.load()?;
     let task = args.task.task(&model.card.task)?;
     let asked_mps = args.forward.or(task.speed_mps.map(f64::from));
-    let simulator = Live(Agent::new(&model, &Compute::open(args.adapter.open()?)?).with_task(task));
+    let simulator = Live(Agent::new(&model, &args.compute.open()?).with_task(task));
     let robots: Vec<_> = imports.iter().map(|imported| &imported.robot).collect();
     let top_speed_mps = robots.iter().map(|robot| simulator.top_speed_mps(robot)).fold(f64::MAX, f64::min);
     let command = [asked_mps.or(Some(0.6 * top_speed_mps)), args.sideways, args.turning].map(Option::unwrap_or_default);

@@ -115,7 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let robots = args.robots()?;
     let from = args.from.as_deref().map(load_model).transpose()?;
     let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
-    let compute = Compute::open(gpu)?;
+    let compute = args.ranks.compute(gpu)?;
     let settings = args.settings(&compute, robots.len(), from.as_ref())?;
     let from = from.map(|model| model.resized(settings.network)).transpose()?;
     let collective = ranks.collective();

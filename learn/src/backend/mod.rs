@@ -1,9 +1,11 @@
-//! The one module that touches burn's internals: shared buffers, and fused kernels with their gradients.
+//! What reaches below burn's tensors: shared buffers, and fused kernels with their gradients. Other modules add kernels
+//! only through [`item_kernel!`], [`shader`] and [`record`].
 //!
 //! Each fused operation has a CPU and a GPU kernel behind [`Kernels`]. Neither adds floats in an order that depends
 //! on timing, so the same inputs give the same bits.
 
 mod autodiff;
+pub mod blocks;
 mod compute;
 mod cpu;
 mod gpu;
@@ -16,6 +18,7 @@ use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 
 pub use autodiff::{record, untracked};
 pub use compute::{Backend, Compute};
+pub use gpu::{THREADS, shader};
 pub(crate) use items::item_kernel;
 pub use precision::Precision;
 
@@ -35,6 +38,12 @@ pub struct Routing {
     pub spans: Tensor<1, Int>,
     /// The largest number of tokens of any design.
     pub most: usize,
+}
+
+impl Routing {
+    pub(crate) fn starts(&self) -> &Tensor<1, Int> {
+        self.starts.as_ref().expect("samples that are differentiated are sorted by design")
+    }
 }
 
 /// Where each token's state lies in a row of features.
@@ -74,12 +83,31 @@ impl Order {
 
 type Matrix = Tensor<2>;
 
-/// What [`Kernels::activate`] read and wrote.
+/// A dense layer and its input.
 #[derive(Debug, Clone)]
-struct Activation {
+struct Layer {
+    input: Matrix,
+    kernel: Matrix,
+    bias: Option<Matrix>,
+    /// Whether ELU follows the bias.
+    elu: bool,
+    heads: usize,
+    precision: Precision,
+}
+
+impl Layer {
+    /// One head's inputs and outputs.
+    fn sides(&self) -> [usize; 2] {
+        [self.kernel.dims()[0] / self.heads, self.kernel.dims()[1]]
+    }
+}
+
+/// What [`Kernels::normalise`] read and wrote.
+#[derive(Debug, Clone)]
+struct Normalised {
     input: Matrix,
     vectors: Matrix,
-    norm_width: Option<usize>,
+    width: usize,
     output: Matrix,
     /// Mean and inverse deviation of each normalised run.
     moments: Matrix,
@@ -87,14 +115,21 @@ struct Activation {
 
 /// The forward and backward halves of [`ops`], which documents their shapes.
 trait Kernels: Sync {
-    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix;
-    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix;
-    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize, precision: Precision) -> Matrix;
-    fn column_sums(&self, matrix: Matrix) -> Matrix;
+    fn layer(&self, layer: &Layer) -> Matrix;
+    /// The gradients of the input, the kernel and the bias. `wanted` asks for the first and for the other two, and
+    /// `output` is given where the layer has an ELU.
+    fn layer_gradients(
+        &self,
+        layer: &Layer,
+        output: Option<&Matrix>,
+        gradient: Matrix,
+        wanted: [bool; 2],
+    ) -> [Option<Matrix>; 3];
+    fn assemble(&self, sources: &[Matrix], blocks: &[blocks::Block], shapes: &[[usize; 2]]) -> Vec<Matrix>;
 
-    fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation;
+    fn normalise(&self, input: Matrix, vectors: Matrix, width: usize) -> Normalised;
     /// The gradients of the input and of the vectors.
-    fn activate_gradient(&self, activation: &Activation, gradient: &Matrix) -> [Matrix; 2];
+    fn normalise_gradient(&self, normalised: &Normalised, gradient: &Matrix) -> [Matrix; 2];
 
     fn token_values(&self, features: &Matrix, columns: Columns, parts: &[Matrix; 2], routing: &Routing) -> Matrix;
     /// The gradients of the state kernel and of the offsets.
@@ -122,17 +157,23 @@ pub fn is_cpu(device: &Device) -> bool {
 }
 
 fn kernels(tensor: &Matrix) -> &'static dyn Kernels {
-    if is_cpu(&tensor.device()) { &cpu::Cpu } else { &gpu::Gpu }
+    if is_cpu(&tensor.device()) { &cpu::CpuKernels } else { &gpu::GpuKernels }
 }
 
 /// The sum of a matrix's rows, outside any autodiff graph. burn's own sum of a tall matrix runs on few threads.
 pub fn column_sums(matrix: Matrix) -> Matrix {
-    kernels(&matrix).column_sums(matrix)
+    let columns = matrix.dims()[1];
+    blocks::sum_parts(matrix, [1, columns])
 }
 
 /// Uploads row-major values.
 pub fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
     Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// A matrix of the CPU backend, on any device.
+pub fn moved_to(device: &Device, matrix: Matrix) -> Matrix {
+    if is_cpu(device) { matrix } else { upload(cpu::Packed::of(&matrix).floats().to_vec(), matrix.dims(), device) }
 }
 
 /// Uploads indices in the integer type that the kernels read.

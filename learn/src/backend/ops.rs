@@ -1,41 +1,66 @@
 //! The fused, differentiable operations that the networks are made of.
+//!
+//! A parameter's gradient is a sum over all samples, which a GPU works out in parts. Kernels, biases and a norm's
+//! vectors get theirs as those parts, one under another, so that a whole network's are added up together. Each may
+//! therefore enter one operation only, and must pass through [`summed`] if it is itself computed.
 
-use burn::tensor::Gradients;
+use burn::tensor::{Gradients, Int, Tensor};
+use cubecl::prelude::*;
 
 use super::autodiff::{record, untracked};
+use super::blocks::sum_parts;
+pub use super::blocks::{join, whole};
 pub use super::{Columns, NORM_EPSILON, Precision, Routing, indices};
-use super::{Matrix, Order, column_sums, kernels};
+use super::{Layer, Matrix, Order, item_kernel, kernels};
 
-/// `[rows, heads · in]` times `[heads · in, out]` gives `[rows, heads · out]`: one product for each head.
-pub fn project(input: Matrix, kernel: Matrix, heads: usize, precision: Precision) -> Matrix {
-    let inputs = [input, kernel];
-    let [input, kernel] = untracked(&inputs);
-    let kernels = kernels(&input);
-    record(inputs, kernels.project(&input, &kernel, heads, precision), move |gradient, wanted| {
-        [
-            wanted[0].then(|| kernels.project_input_gradient(&gradient, &kernel, heads, precision)),
-            wanted[1].then(|| kernels.project_kernel_gradient(&input, &gradient, heads, precision)),
-        ]
+/// The same matrix, whose gradient is added up from its parts.
+pub fn summed(parameter: Matrix) -> Matrix {
+    let (shape, inputs) = (parameter.dims(), [parameter]);
+    let [value] = untracked(&inputs);
+    record(inputs, value, move |gradient, _| [Some(sum_parts(gradient, shape))])
+}
+
+/// `inputs` are those of the layer's input, kernel and bias that it has.
+fn apply<const N: usize>(inputs: [Matrix; N], elu: bool, heads: usize, precision: Precision) -> Matrix {
+    let values = untracked(&inputs);
+    let (input, kernel, bias) = (values[0].clone(), values[1].clone(), values.get(2).cloned());
+    let (kernels, layer) = (kernels(&input), Layer { input, kernel, bias, elu, heads, precision });
+    let output = kernels.layer(&layer);
+    let kept = elu.then(|| output.clone());
+    record(inputs, output, move |gradient, wanted| {
+        let wanted = [wanted[0], wanted[1..].contains(&true)];
+        let mut gradients = kernels.layer_gradients(&layer, kept.as_ref(), gradient, wanted);
+        std::array::from_fn(|at| gradients[at].take())
     })
 }
 
-/// Adds a `[1, columns]` bias to every row.
-pub fn add_bias(input: Matrix, bias: Matrix) -> Matrix {
-    let inputs = [input, bias];
-    let [input, bias] = untracked(&inputs);
-    record(inputs, input + bias, |gradient, wanted| [Some(gradient.clone()), wanted[1].then(|| column_sums(gradient))])
+/// `[rows, heads · in]` times `[heads · in, out]` gives `[rows, heads · out]`: one product for each head.
+pub fn project(input: Matrix, kernel: Matrix, heads: usize, precision: Precision) -> Matrix {
+    apply([input, kernel], false, heads, precision)
 }
 
-/// Adds a bias, layer-normalises each run of `norm_width` columns if that is given, and applies ELU.
+/// [`project`], then a `[1, heads · out]` bias, and then ELU if asked.
+pub fn dense(input: Matrix, [kernel, bias]: [Matrix; 2], elu: bool, heads: usize, precision: Precision) -> Matrix {
+    apply([input, kernel, bias], elu, heads, precision)
+}
+
+/// A `[1, columns]` parameter as every one of `rows` rows.
+pub fn repeat(row: Matrix, rows: usize) -> Matrix {
+    let inputs = [row];
+    let [row] = untracked(&inputs);
+    record(inputs, row.repeat_dim(0, rows), |gradient, _| [Some(gradient)])
+}
+
+/// Adds a bias, layer-normalises each run of `width` columns, and applies ELU.
 ///
-/// The rows of `vectors` are the bias and, with a norm, its gain and its shift. Widths are multiples of 16.
-pub fn activate(input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Matrix {
+/// The rows of `vectors` are the bias, the gain and the shift. `width` is a multiple of 16.
+pub fn normalise(input: Matrix, vectors: Matrix, width: usize) -> Matrix {
     let inputs = [input, vectors];
     let [input, vectors] = untracked(&inputs);
     let kernels = kernels(&input);
-    let activation = kernels.activate(input, vectors, norm_width);
-    record(inputs, activation.output.clone(), move |gradient, _| {
-        kernels.activate_gradient(&activation, &gradient).map(Some)
+    let normalised = kernels.normalise(input, vectors, width);
+    record(inputs, normalised.output.clone(), move |gradient, _| {
+        kernels.normalise_gradient(&normalised, &gradient).map(Some)
     })
 }
 
@@ -83,12 +108,36 @@ pub fn read_out(vectors: Matrix, weights: Matrix, routing: &Routing) -> Matrix {
     })
 }
 
-/// Gives each sample its tokens' entries of a `[tokens, 1]` table: `[samples, most]`, zero on padding.
+#[cube]
+fn copy_row(sample: usize, table: &[f32], design: &[i32], rows: &mut [f32], width: usize, count: usize) {
+    for column in 0..count {
+        rows[sample * count + column] = table[design[sample] as usize * width + column];
+    }
+}
+item_kernel!(fn copy_rows = copy_row([table; design] -> [rows], width: usize, count: usize));
+
+#[cube]
+fn sum_entry(at: usize, gradient: &[f32], starts: &[i32], of_table: &mut [f32], width: usize, count: usize) {
+    let mut sum = 0.0f32;
+    if at % width < count {
+        for sample in starts[at / width] as usize..starts[at / width + 1] as usize {
+            sum += gradient[sample * count + at % width];
+        }
+    }
+    of_table[at] = sum;
+}
+item_kernel!(fn sum_entries = sum_entry([gradient; starts] -> [of_table], width: usize, count: usize));
+
+/// Gives each sample the first `count` columns of its design's row. `design` and `starts` are as in [`Routing`].
 ///
 /// Unlike `select`, whose gradient walks the samples one at a time on a GPU, this sums each design's in parallel.
-pub fn spread(table: Matrix, routing: &Routing) -> Matrix {
-    let ones = Matrix::ones([routing.design.dims()[0], 1], &table.device().without_autodiff());
-    read_out(ones, table, routing)
+pub fn spread(table: Matrix, count: usize, design: &Tensor<1, Int>, starts: Option<Tensor<1, Int>>) -> Matrix {
+    let (shape @ [designs, width], [samples], inputs) = (table.dims(), design.dims(), [table]);
+    let [rows] = copy_rows(samples, [&untracked(&inputs)[0]], [design], [[samples, count]], width, count);
+    record(inputs, rows, move |gradient, _| {
+        let starts = starts.as_ref().expect("samples that are differentiated are sorted by design");
+        sum_entries(designs * width, [&gradient], [starts], [shape], width, count).map(Some)
+    })
 }
 
 /// The given rows of a matrix, each of them at most once.
@@ -106,8 +155,8 @@ pub fn distinct_rows(matrix: Matrix, rows: Vec<usize>) -> Matrix {
     })
 }
 
-/// Back-propagates a loss whose gradients in these outputs are already known.
-pub fn backward_from<const N: usize>(outputs: [Matrix; N], gradients: [Matrix; N]) -> Gradients {
-    let loss = Matrix::empty([1, 1], &gradients[0].device());
-    record(outputs, loss, move |_, _| gradients.clone().map(Some)).backward()
+/// Back-propagates a loss whose gradient in a network's output is already known.
+pub fn backward_from(output: Matrix, gradient: Matrix) -> Gradients {
+    let (inputs, loss) = ([output], Matrix::empty([1, 1], &gradient.device()));
+    record(inputs, loss, move |_, _| [Some(gradient.clone())]).backward()
 }

@@ -4,7 +4,8 @@ use bodyshop_engine::{EngineError, Gpu};
 use burn::tensor::Device;
 use wgpu::{CooperativeScalarType, Features};
 
-use super::{Compute, download, kernels, upload};
+use super::blocks::sum_parts;
+use super::{Compute, Layer, download, kernels, upload};
 use crate::LearnError;
 
 /// The trial's inputs and outputs: those of a wide network, and no whole number of tiles.
@@ -58,13 +59,12 @@ impl Precision {
             let [input, kernel, gradient] = [[rows, inputs], [inputs, outputs], [rows, outputs]].map(|shape| {
                 upload((0..shape[0] * shape[1]).map(|at| (at % 1009 * at % 19) as f32 - 9.0).collect(), shape, device)
             });
-            let kernels = kernels(&input);
-            let products = [
-                kernels.project(&input, &kernel, 1, self),
-                kernels.project_input_gradient(&gradient, &kernel, 1, self),
-                kernels.project_kernel_gradient(&input, &gradient, 1, self),
-            ];
-            products.into_iter().map(download).collect::<Result<Vec<_>, _>>()
+            let (kernels, layer) =
+                (kernels(&input), Layer { input, kernel, bias: None, elu: false, heads: 1, precision: self });
+            let [of_input, of_kernel, _] = kernels.layer_gradients(&layer, None, gradient, [true; 2]);
+            let products =
+                [Some(kernels.layer(&layer)), of_input, of_kernel.map(|parts| sum_parts(parts, TRIAL_SIDES))];
+            products.into_iter().flatten().map(download).collect::<Result<Vec<_>, _>>()
         };
         if results(compute.device())? == results(&Device::flex())? {
             return Ok(());

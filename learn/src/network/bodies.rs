@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Samples, gait};
 use crate::LearnError;
-use crate::backend::{download, indices, ops, upload};
+use crate::backend::{download, indices, moved_to, ops, upload};
 
 /// A feature that hardly varies in training is not magnified beyond this, or another robot would read as an outlier.
 const LEAST_DEVIATION: f32 = 0.25;
@@ -119,8 +119,8 @@ impl Tokens {
 pub struct Bodies {
     pub(super) joints: Tokens,
     pub(super) feet: Tokens,
-    /// Each design's general features as a column of tokens, which is the form that `spread` reads.
-    general: Tokens,
+    /// `[designs, features]`.
+    pub(super) general: Tensor<2>,
     /// Each design's joint directions.
     pub(crate) signs: Vec<Arc<[f32]>>,
 }
@@ -131,14 +131,19 @@ impl Bodies {
         Self {
             joints: Tokens::unpadded(&descriptions.joints, &descriptions.joint_counts, &scaling.joints),
             feet: Tokens::unpadded(&descriptions.feet, &descriptions.foot_counts, &scaling.feet),
-            general: general_tokens(scaling.general.standardise(descriptions.general.clone())),
+            general: scaling.general.standardise(descriptions.general.clone()),
             signs: descriptions.joint_signs.iter().map(|signs| signs.as_slice().into()).collect(),
         }
     }
 
     /// All that the policy needs to know about robots as they are.
     pub fn of(robots: &[&Robot], task: &TaskSettings, scaling: &Scaling, device: &Device) -> Self {
-        Self::new(&describe(robots, device), scaling).with_gaits(robots.iter().copied(), task)
+        // Φ is hundreds of small operations, which cost less on the host than their launches would.
+        let Self { joints, feet, general, signs } =
+            Self::new(&describe(robots, &Device::flex()), scaling).with_gaits(robots.iter().copied(), task);
+        let [joints, feet] = [joints, feet]
+            .map(|tokens| Tokens::new(moved_to(device, tokens.features), tokens.host_spans.iter().map(|span| span[1])));
+        Self { joints, feet, general: moved_to(device, general), signs }
     }
 
     /// Adds each joint's stepping pattern to its description. The policy needs it, and the critic does not.
@@ -154,11 +159,10 @@ impl Bodies {
 
     /// The given designs, in that order.
     pub fn select(&self, designs: &[usize]) -> Self {
-        let general = self.general_rows().select(0, indices(designs.iter().copied(), &self.general.features.device()));
         Self {
             joints: self.joints.select(designs),
             feet: self.feet.select(designs),
-            general: general_tokens(general),
+            general: self.general.clone().select(0, indices(designs.iter().copied(), &self.general.device())),
             signs: designs.iter().map(|&design| self.signs[design].clone()).collect(),
         }
     }
@@ -172,40 +176,41 @@ impl Bodies {
         let both = Self {
             joints: self.joints.joined(&fresh.joints),
             feet: self.feet.joined(&fresh.feet),
-            general: self.general.joined(&fresh.general),
+            general: Tensor::cat(vec![self.general.clone(), fresh.general.clone()], 0),
             signs: [self.signs.as_slice(), &fresh.signs].concat(),
         };
         *self = both.select(&order);
     }
 
-    fn general_rows(&self) -> Tensor<2> {
-        self.general.features.clone().reshape([self.signs.len(), GENERAL_FEATURES])
+    /// Each design's first joint and its number of joints.
+    pub(crate) fn joint_spans(&self) -> &Tensor<1, Int> {
+        &self.joints.spans
+    }
+
+    /// The largest number of joints of a design.
+    pub(crate) fn most_joints(&self) -> usize {
+        self.joints.most
     }
 
     /// The first `count` general features of each sample.
     pub(super) fn general_of(&self, samples: &Samples, count: usize) -> Tensor<2> {
-        let routing = samples.routing(self.general.spans.clone(), GENERAL_FEATURES);
-        ops::spread(self.general.features.clone(), &routing).narrow(1, 0, count)
+        ops::spread(self.general.clone(), count, &samples.design, samples.starts.clone())
     }
 
     /// The joint, foot and general features.
     pub(crate) fn matrices(&self) -> [Tensor<2>; 3] {
-        [self.joints.features.clone(), self.feet.features.clone(), self.general_rows()]
+        [self.joints.features.clone(), self.feet.features.clone(), self.general.clone()]
     }
 
     /// Takes back what [`Self::matrices`] and `signs` held, for designs of the same robots.
     pub(crate) fn restore(&mut self, matrices: [Vec<f32>; 3], mut signs: &[f32], device: &Device) {
-        for (tokens, values) in [&mut self.joints, &mut self.feet, &mut self.general].into_iter().zip(matrices) {
-            tokens.features = upload(values, tokens.features.dims(), device);
+        let own = [&mut self.joints.features, &mut self.feet.features, &mut self.general];
+        for (matrix, values) in own.into_iter().zip(matrices) {
+            *matrix = upload(values, matrix.dims(), device);
         }
         for design in &mut self.signs {
             let (own, later) = signs.split_at(design.len());
             (*design, signs) = (own.into(), later);
         }
     }
-}
-
-fn general_tokens(rows: Tensor<2>) -> Tokens {
-    let [designs, width] = rows.dims();
-    Tokens::new(rows.reshape([designs * width, 1]), std::iter::repeat_n(width, designs))
 }

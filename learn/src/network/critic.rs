@@ -9,6 +9,7 @@ use super::encoder::{Encoder, Inputs};
 use super::features::{CRITIC_GENERAL, FOOT_STATES, JOINT_STATES};
 use super::layers::{Dense, Finish, Size, Stack};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights};
+use crate::backend::ops::{join, whole};
 
 /// Each value is the mean of this many heads.
 pub const HEADS: usize = 3;
@@ -60,11 +61,12 @@ impl CriticNet {
             encoder.pool(weights, &channels, &routing, samples, columns)
         });
         let [orders, state] = CRITIC_GENERAL.map(|columns| samples.columns(columns));
-        let mut inputs = vec![joints, feet, orders, state, bodies.general_of(samples, self.general)];
-        inputs.extend(self.timing.clone().map(|columns| samples.columns(columns)));
-        let (rewards, hidden) = self.heads.forward_with_hidden(weights, Tensor::cat(inputs, 1));
+        let [joints, feet, general] = [joints, feet, bodies.general_of(samples, self.general)].map(whole);
+        let input =
+            join([joints, feet, orders, state, general, samples.columns(self.timing.clone().unwrap_or_default())]);
+        let (rewards, hidden) = self.heads.forward_with_hidden(weights, input);
         match &self.energy {
-            Some(energy) => Tensor::cat(vec![rewards, energy.forward(weights, hidden)], 1),
+            Some(energy) => join([rewards, energy.forward(weights, hidden)].map(whole)),
             None => rewards,
         }
     }

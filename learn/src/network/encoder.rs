@@ -40,7 +40,7 @@ pub struct Encoder {
 pub struct Channels {
     pub logits: Tensor<2>,
     pub weights: Tensor<2>,
-    offsets: Tensor<2>,
+    pub offsets: Tensor<2>,
 }
 
 impl Encoder {
@@ -76,12 +76,18 @@ impl Encoder {
         let bias = weights[self.value_bias].clone();
         let offsets = match self.description_values {
             Some(kernel) => {
-                ops::project(rows.narrow(1, 0, self.inputs.described), weights[kernel].clone(), 1, Precision::Exact)
+                let described = rows.narrow(1, 0, self.inputs.described);
+                ops::dense(described, [weights[kernel].clone(), bias], false, 1, Precision::Exact)
             }
-            None => Tensor::zeros([rows.dims()[0], bias.dims()[1]], &rows.device().without_autodiff()),
+            None => ops::repeat(bias, rows.dims()[0]),
         };
         let shares = channel_shares(logits.clone(), weights[self.log_temperature].clone());
-        Channels { logits, weights: shares, offsets: ops::add_bias(offsets, bias) }
+        Channels { logits, weights: shares, offsets }
+    }
+
+    /// What turns a token's state into its value vector.
+    pub fn state_kernel(&self, weights: &Weights) -> Tensor<2> {
+        weights[self.state_values].clone()
     }
 
     /// The channels that the samples read, and the way to them. `by_design` is from [`Self::channels_by_design`].
@@ -123,7 +129,7 @@ impl Encoder {
         samples: &Samples,
         columns: Columns,
     ) -> Tensor<2> {
-        let kernel = weights[self.state_values].clone();
+        let kernel = self.state_kernel(weights);
         let values = ops::token_values(&samples.features, columns, kernel, channels.offsets.clone(), routing);
         ops::pool(values, channels.weights.clone(), routing)
     }

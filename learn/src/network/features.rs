@@ -52,12 +52,13 @@ const JOINT_SCALES: JointObservation = JointObservation {
     angle_rad: 3.0,
     velocity_radps: 0.15,
 };
-const JOINT_VALUES: usize = ObservationLayout::JOINT_VALUES;
-const ACTION_COLUMN: usize = offset_of!(JointObservation, action) / 4;
+pub const JOINT_VALUES: usize = ObservationLayout::JOINT_VALUES;
+pub const ACTION_SCALE: f32 = JOINT_SCALES.action;
+pub const ACTION_COLUMN: usize = offset_of!(JointObservation, action) / 4;
 const HELD_COLUMN: usize = offset_of!(JointObservation, held) / 4;
 const LOG_TIME_SCALE: usize = ObservationLayout::LOG_TIME_SCALE;
 /// Keeps a tumbling robot, or a foot that has been down for ages, from swamping a minibatch.
-const LARGEST_FEATURE: f32 = 6.0;
+pub const LARGEST_FEATURE: f32 = 6.0;
 
 /// A batch of states.
 #[derive(Debug, Clone)]
@@ -89,15 +90,20 @@ impl Samples {
         Routing { design: self.design.clone(), starts: self.starts.clone(), spans, most }
     }
 
-    pub(super) fn columns(&self, columns: Range<usize>) -> Tensor<2> {
-        self.features.clone().narrow(1, columns.start, columns.len())
+    /// Some features, for [`join`](crate::ops::join).
+    pub(super) fn columns(&self, columns: Range<usize>) -> (Tensor<2>, Range<usize>) {
+        (self.features.clone(), columns)
+    }
+
+    /// The column of the first joint's last action.
+    pub(super) fn first_action(&self) -> usize {
+        self.layout.joints_offset() + ACTION_COLUMN
     }
 
     /// The last actions of the first `joints` joints, zero on padding.
     pub(crate) fn last_actions(&self, joints: usize) -> Tensor<2> {
-        let Columns { first, stride } = self.policy_joints();
-        let columns = s![.., first + ACTION_COLUMN..first + joints * stride;stride as isize];
-        self.features.clone().slice(columns) / JOINT_SCALES.action
+        let end = self.layout.joints_offset() + joints * JOINT_VALUES;
+        self.features.clone().slice(s![.., self.first_action()..end;JOINT_VALUES as isize]) / ACTION_SCALE
     }
 
     pub(super) fn policy_joints(&self) -> Columns {
@@ -158,17 +164,17 @@ item_kernel!(fn scale_rows = scale_row([observations, scales, columns] -> [featu
 ///
 /// Makers point their joint axes either way. Turning each to a canonical direction lets one policy read them alike.
 #[derive(Debug, Clone)]
-pub struct Senses {
-    layout: ObservationLayout,
+pub struct FeatureMap {
+    pub(super) layout: ObservationLayout,
     /// `[designs, width]`, with the joints' signs.
-    scales: Tensor<2>,
+    pub(super) scales: Tensor<2>,
     /// `[2, width]`: each column's shift and power of the time scale.
-    columns: Tensor<2>,
+    pub(super) columns: Tensor<2>,
     /// `[designs, most joints]`.
     signs: Tensor<2>,
 }
 
-impl Senses {
+impl FeatureMap {
     /// For observations of this layout.
     pub fn new(layout: ObservationLayout, bodies: &Bodies, device: &Device) -> Self {
         let (width, joints, unsigned) = (layout.width(), layout.max_joints, layout.max_joints);

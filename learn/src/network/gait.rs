@@ -5,20 +5,20 @@
 
 use bodyshop_engine::{ObservationLayout, TaskSettings};
 use bodyshop_robots::{LegMotion, Robot, RobotClass};
-use burn::tensor::Tensor;
 use cubecl::prelude::*;
 use glam::DVec3;
 
 use super::features::COMMAND_SCALE;
-use crate::backend::{item_kernel, record, untracked};
 
 /// The lift of each of the two groups of feet, then the stride for forward, sideways and turning commands.
 pub const PARTS: usize = 5;
 const LIFTS: usize = 2;
+/// Each part now, and a quarter of a period later.
+pub const WAVES: usize = 2 * PARTS;
 /// A joint has a gain on the lift and on the stride, and on both a quarter of a period later.
 pub const GAINS: usize = 4;
 /// What an untrained policy's carry of its last action leaves for the pattern.
-const SHARE: f32 = 0.38;
+pub const SHARE: f32 = 0.38;
 const COMMAND: usize = ObservationLayout::COMMAND;
 const CLOCK: usize = ObservationLayout::CLOCK;
 /// Strides are sized for the task's default period; with another, the learnt gains make up the difference.
@@ -64,46 +64,21 @@ pub fn pattern(robot: &Robot, signs: &[f32], task: &TaskSettings) -> Vec<f32> {
         .collect()
 }
 
-/// Which gain weights a column of [`waves`].
+/// Which gain weights a wave.
 #[cube]
-fn gain_of(column: usize) -> usize {
-    2 * (column / PARTS) + select(column % PARTS < LIFTS, 0usize, 1usize)
+pub(super) fn gain_of(wave: usize) -> usize {
+    2 * (wave / PARTS) + select(wave % PARTS < LIFTS, 0usize, 1usize)
 }
 
+/// Untrained, the stride runs a little ahead of the clock, which makes up for the lag of the carry.
 #[cube]
-fn amplitude(at: usize, pattern: &[f32], gains: &[f32], amplitudes: &mut [f32]) {
-    let joint = at / (2 * PARTS);
-    let gain = gain_of(at % (2 * PARTS));
-    // Untrained, the stride runs a little ahead of the clock, which makes up for the lag of the carry.
-    let untrained = select(gain < 2, 1.0f32, select(gain == 3, -0.4f32, 0.0f32));
-    amplitudes[at] = SHARE * pattern[joint * PARTS + at % PARTS] * (untrained + gains[joint * GAINS + gain]);
-}
-item_kernel!(fn weigh = amplitude([pattern, gains] -> [amplitudes]));
-
-#[cube]
-fn gain_gradient(at: usize, pattern: &[f32], gradient: &[f32], of_gains: &mut [f32]) {
-    let joint = at / GAINS;
-    let mut sum = 0.0f32;
-    for column in 0..2 * PARTS {
-        if gain_of(column) == at % GAINS {
-            sum += pattern[joint * PARTS + column % PARTS] * gradient[joint * 2 * PARTS + column];
-        }
-    }
-    of_gains[at] = SHARE * sum;
-}
-item_kernel!(fn weigh_backward = gain_gradient([pattern, gradient] -> [of_gains]));
-
-/// Weights a constant `[joints, PARTS]` pattern by each joint's learnt `gains`, to match the columns of [`waves`].
-pub fn amplitudes(pattern: &Tensor<2>, gains: Tensor<2>) -> Tensor<2> {
-    let (joints, pattern, inputs) = (pattern.dims()[0], pattern.clone().without_autodiff(), [gains]);
-    let [amplitudes] = weigh(joints * 2 * PARTS, [&pattern, &untracked(&inputs)[0]], [[joints, 2 * PARTS]]);
-    record(inputs, amplitudes, move |gradient, _| {
-        weigh_backward(joints * GAINS, [&pattern, &gradient], [[joints, GAINS]]).map(Some)
-    })
+pub(super) fn untrained_gain(wave: usize) -> f32 {
+    select(gain_of(wave) < 2, 1.0f32, select(gain_of(wave) == 3, -0.4f32, 0.0f32))
 }
 
+/// How much of each part the clock and the command call for now, and a quarter of a period apart.
 #[cube]
-fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32], width: usize) {
+pub(super) fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32], width: usize) {
     let command = sample * width + COMMAND;
     let moving = features[command].abs() + features[command + 1].abs() + features[command + 2].abs() > 0.0;
     for later in 0..2usize {
@@ -118,12 +93,4 @@ fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32], width: us
             waves[first + LIFTS + axis] = features[command + axis] / COMMAND_SCALE * features[striding];
         }
     }
-}
-item_kernel!(fn waves_of = waves_of_sample([features] -> [waves], width: usize));
-
-/// How much of each part the clock and the command call for now, and a quarter of a period apart.
-pub fn waves(features: &Tensor<2>) -> Tensor<2> {
-    let [samples, width] = features.dims();
-    let [waves] = waves_of(samples, [features], [[samples, 2 * PARTS]], width);
-    waves
 }

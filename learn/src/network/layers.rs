@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use super::parameters::{Id, Layout, Pace, Start, Weights};
+use super::parameters::{Id, Layout, RateScale, Start, Weights};
 use crate::backend::ops;
 
 /// What follows a layer's product.
@@ -61,15 +61,21 @@ impl Dense {
             finish,
         };
         if finish == Finish::NormElu {
-            layout.set_pace(layer.kernel, Pace::Relative);
+            layout.set_rate_scale(layer.kernel, RateScale::Relative);
         }
         layer
     }
 
-    /// A linear layer straight to the actions. It learns slowly, or it would use up the policy's whole step.
-    pub fn readout(layout: &mut Layout, name: &str, size: Size) -> Self {
-        let layer = Self::new(layout, name, size, Finish::Linear(0.01));
-        layout.set_pace(layer.kernel, Pace::Fixed(0.25));
+    /// Named linear layers straight to the actions, as one. It learns slowly, or it would use up the policy's whole step.
+    pub fn readout(layout: &mut Layout, inputs: usize, outputs: &[(&str, usize)]) -> Self {
+        const GAIN: f32 = 0.01;
+        let mut layer = Self::new(layout, outputs[0].0, Size::single(inputs, outputs[0].1), Finish::Linear(GAIN));
+        for &(name, outputs) in &outputs[1..] {
+            layout.widen(layer.kernel, format!("{name}.kernel"), outputs, Start::Random(GAIN / (inputs as f32).sqrt()));
+            layout.widen(layer.vectors, format!("{name}.vectors"), outputs, Start::Rows(vec![0.0]));
+            layer.outputs += outputs;
+        }
+        layout.set_rate_scale(layer.kernel, RateScale::Fixed(0.25));
         layer
     }
 
@@ -79,18 +85,16 @@ impl Dense {
         let [rows, columns] = kernel.dims();
         let kernel = kernel.reshape([self.products, rows / self.products, columns]);
         let lengths = weights[lengths].clone().reshape([self.products, 1, columns]);
-        (kernel.clone() * (lengths / kernel.square().sum_dim(1).sqrt())).reshape([rows, columns])
+        ops::summed((kernel.clone() * (lengths / kernel.square().sum_dim(1).sqrt())).reshape([rows, columns]))
     }
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
-        let (product, vectors) = (
-            ops::project(input, self.kernel(weights), self.products, weights.precision),
-            weights[self.vectors].clone(),
-        );
+        let (kernel, vectors, precision) = (self.kernel(weights), weights[self.vectors].clone(), weights.precision);
         match self.finish {
-            Finish::Linear(_) => ops::add_bias(product, vectors),
-            Finish::Elu => ops::activate(product, vectors, None),
-            Finish::NormElu => ops::activate(product, vectors, Some(self.outputs)),
+            Finish::NormElu => {
+                ops::normalise(ops::project(input, kernel, self.products, precision), vectors, self.outputs)
+            }
+            finish => ops::dense(input, [kernel, vectors], finish == Finish::Elu, self.products, precision),
         }
     }
 }
@@ -117,6 +121,11 @@ impl Stack {
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
         self.forward_with_hidden(weights, input).0
+    }
+
+    /// Each layer's kernel and vectors.
+    pub fn matrices(&self, weights: &Weights) -> Vec<[Tensor<2>; 2]> {
+        self.0.iter().map(|layer| [layer.kernel(weights), weights[layer.vectors].clone()]).collect()
     }
 
     /// The output, and what the last layer read.

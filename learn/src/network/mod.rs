@@ -13,11 +13,15 @@ mod parameters;
 mod policy;
 mod shape;
 mod shares;
+mod steering;
+mod step;
 
 pub use bodies::{Bodies, Scaling};
 pub use critic::{CriticNet, HEADS};
-pub use features::{Samples, Senses};
+pub use features::{FeatureMap, Samples};
 pub use parameters::{Layout, Weights};
 pub use policy::{Actions, PolicyNet, Prepared};
 pub use shape::{NetworkShape, Preset};
 pub use shares::channel_shares;
+pub use steering::{joint_terms, steer};
+pub(crate) use step::FusedStep;

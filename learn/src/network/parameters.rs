@@ -3,14 +3,16 @@
 //! One vector makes the optimiser, the all-reduce and the checkpoint a handful of operations each.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use burn::tensor::{Gradients, Tensor};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use crate::backend::Precision;
+use crate::backend::blocks::{Block, Window, assemble};
 
-/// One matrix of a network.
+/// One matrix of [`Weights`].
 #[derive(Debug, Clone, Copy)]
 pub struct Id(usize);
 
@@ -25,7 +27,7 @@ pub enum Start {
 
 /// How far an optimiser's step moves a matrix, as a multiple of the learning rate.
 #[derive(Debug, Clone, Copy)]
-pub enum Pace {
+pub enum RateScale {
     Fixed(f32),
     /// In step with its growth. A kernel before a layer norm grows without changing the output, and would stop learning.
     Relative,
@@ -36,42 +38,63 @@ struct Entry {
     name: String,
     shape: [usize; 2],
     start: Start,
-    pace: Pace,
+    rate_scale: RateScale,
+    /// The matrix of [`Weights`] that holds it, and its first column there.
+    place: (Id, usize),
 }
 
 /// The names and shapes of a network's matrices, in the order of the flat vector.
 #[derive(Debug, Clone, Default)]
-pub struct Layout(Vec<Entry>);
+pub struct Layout {
+    entries: Vec<Entry>,
+    /// The shapes of the matrices of [`Weights`], in each of which one or more entries stand side by side.
+    joined: Vec<[usize; 2]>,
+}
 
 impl Layout {
     pub(super) fn add(&mut self, name: String, shape: [usize; 2], start: Start) -> Id {
-        self.0.push(Entry { name, shape, start, pace: Pace::Fixed(1.0) });
-        Id(self.0.len() - 1)
+        self.joined.push([shape[0], 0]);
+        let id = Id(self.joined.len() - 1);
+        self.widen(id, name, shape[1], start);
+        id
     }
 
-    pub(super) fn set_pace(&mut self, id: Id, pace: Pace) {
-        self.0[id.0].pace = pace;
+    /// Gives a matrix more columns, which the flat vector and a model's file hold under a name of their own.
+    pub(super) fn widen(&mut self, id: Id, name: String, columns: usize, start: Start) {
+        let [rows, width] = &mut self.joined[id.0];
+        self.entries.push(Entry {
+            name,
+            shape: [*rows, columns],
+            start,
+            rate_scale: RateScale::Fixed(1.0),
+            place: (id, *width),
+        });
+        *width += columns;
+    }
+
+    pub(super) fn set_rate_scale(&mut self, id: Id, rate_scale: RateScale) {
+        self.entries.iter_mut().filter(|entry| entry.place.0.0 == id.0).for_each(|entry| entry.rate_scale = rate_scale);
     }
 
     /// Each parameter's multiple of the learning rate, given their present values.
-    pub fn paces(&self, mut flat: &[f32]) -> Vec<f32> {
-        let mut paces = Vec::with_capacity(flat.len());
-        for Entry { shape: [rows, columns], pace, .. } in &self.0 {
+    pub fn rate_scales(&self, mut flat: &[f32]) -> Vec<f32> {
+        let mut rate_scales = Vec::with_capacity(flat.len());
+        for Entry { shape: [rows, columns], rate_scale, .. } in &self.entries {
             let (own, later) = flat.split_at(rows * columns);
-            let pace = match pace {
-                Pace::Fixed(pace) => *pace,
+            let rate_scale = match rate_scale {
+                RateScale::Fixed(rate_scale) => *rate_scale,
                 // Such a kernel starts with columns of unit length.
-                Pace::Relative => (own.iter().map(|value| value * value).sum::<f32>() / *columns as f32).sqrt(),
+                RateScale::Relative => (own.iter().map(|value| value * value).sum::<f32>() / *columns as f32).sqrt(),
             };
-            paces.resize(paces.len() + own.len(), pace);
+            rate_scales.resize(rate_scales.len() + own.len(), rate_scale);
             flat = later;
         }
-        paces
+        rate_scales
     }
 
     /// Each matrix's name and shape.
     pub fn matrices(&self) -> impl Iterator<Item = (&str, [usize; 2])> {
-        self.0.iter().map(|entry| (entry.name.as_str(), entry.shape))
+        self.entries.iter().map(|entry| (entry.name.as_str(), entry.shape))
     }
 
     /// The number of parameters.
@@ -82,7 +105,7 @@ impl Layout {
     /// Untrained parameters.
     pub fn initial(&self, rng: &mut impl Rng) -> Vec<f32> {
         let mut flat = Vec::with_capacity(self.count());
-        for Entry { shape: [rows, columns], start, .. } in &self.0 {
+        for Entry { shape: [rows, columns], start, .. } in &self.entries {
             flat.extend((0..rows * columns).map(|index| match start {
                 Start::Random(deviation) => deviation * rng.sample::<f32, _>(StandardNormal),
                 Start::Rows(constants) => constants[index / columns],
@@ -93,13 +116,15 @@ impl Layout {
 
     /// Cuts a flat vector into its matrices.
     pub fn weights(&self, flat: &Tensor<1>) -> Weights {
-        let mut end = 0;
-        let cut = |(_, shape): (&str, [usize; 2])| {
-            let count = shape[0] * shape[1];
-            end += count;
-            flat.clone().narrow(0, end - count, count).reshape(shape)
+        let mut first = 0;
+        let block = |&Entry { shape, place: (Id(matrix), column), .. }: &Entry| {
+            let from = Window { matrix: 0, first, row_step: shape[1] };
+            first += shape[0] * shape[1];
+            Block { from, to: Window { matrix, first: column, row_step: self.joined[matrix][1] }, shape, parts: 1 }
         };
-        Weights { matrices: self.matrices().map(cut).collect(), precision: Precision::Exact }
+        let blocks: Arc<[Block]> = self.entries.iter().map(block).collect();
+        let matrices = assemble(&[flat.clone().unsqueeze()], &blocks, &self.joined);
+        Weights { matrices, blocks, precision: Precision::Exact }
     }
 }
 
@@ -107,6 +132,8 @@ impl Layout {
 #[derive(Debug, Clone)]
 pub struct Weights {
     matrices: Vec<Tensor<2>>,
+    /// The way from the flat vector to the matrices.
+    blocks: Arc<[Block]>,
     pub(super) precision: Precision,
 }
 
@@ -120,17 +147,23 @@ impl Weights {
     pub fn tracked(&self) -> Self {
         Self {
             matrices: self.matrices.iter().map(|matrix| matrix.clone().autodiff().require_grad()).collect(),
+            blocks: self.blocks.clone(),
             ..*self
         }
     }
 
     /// The flat gradient of tracked weights.
     pub fn gradient(&self, gradients: &mut Gradients) -> Tensor<1> {
-        let part = |matrix: &Tensor<2>| {
-            let unused = || matrix.clone().without_autodiff().zeros_like();
-            matrix.grad_remove(gradients).unwrap_or_else(unused).flatten(0, 1)
+        let parts_of = |matrix: &Tensor<2>| {
+            matrix.grad_remove(gradients).unwrap_or_else(|| matrix.clone().without_autodiff().zeros_like())
         };
-        Tensor::cat(self.matrices.iter().map(part).collect(), 0)
+        let sources: Vec<Tensor<2>> = self.matrices.iter().map(parts_of).collect();
+        let back = |&Block { from, to, shape, .. }: &Block| {
+            let parts = sources[to.matrix].dims()[0] / shape[0];
+            Block { from: to, to: from, shape, parts }
+        };
+        let count = self.matrices.iter().map(|matrix| matrix.shape().num_elements()).sum();
+        assemble(&sources, &Vec::from_iter(self.blocks.iter().map(back)), &[[1, count]]).remove(0).reshape([count])
     }
 }
 

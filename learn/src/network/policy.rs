@@ -2,57 +2,49 @@
 
 use std::ops::Range;
 
-use bodyshop_design::JOINT_FEATURES;
 use burn::tensor::Tensor;
-use burn::tensor::activation::sigmoid;
 
 use super::encoder::{Channels, Encoder, Inputs};
 use super::features::{JOINT_STATES, POLICY_GENERAL};
 use super::layers::{Dense, Size, Stack};
+use super::steering::{joint_terms, steer};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
-use crate::backend::ops;
-
-const LARGEST_MEAN: f32 = 10.0;
-const DEVIATION_RANGE: [f32; 2] = [0.01, 2.0];
-/// An untrained policy keeps 62% of each last action.
-const FIRST_CARRY_LOGIT: f32 = 0.5;
+use crate::backend::ops::{self, whole};
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
 pub struct PolicyNet {
     /// Its matrices.
     pub layout: Layout,
-    joints: Encoder,
-    general: usize,
+    pub(super) joints: Encoder,
+    pub(super) general: usize,
     timing: Option<Range<usize>>,
-    core: Stack,
-    log_deviation: Dense,
-    /// The share of its last action that a joint keeps. It smooths both the gait and the exploration.
-    carry: Option<Dense>,
-    /// A joint's gains on its stepping pattern.
-    gait_gains: Option<Dense>,
-    action_gain: f32,
+    pub(super) core: Stack,
+    /// Reads off a joint's channel logits its log deviation. All but the paper's policy also read the share of its last
+    /// action that it keeps, which smooths both the gait and the exploration, and its gains on its stepping pattern.
+    readout: Dense,
+    pub(super) action_gain: f32,
 }
 
-/// What the policy reads off each joint's channel logits, one row for each token.
+/// The part of the policy that depends only on the weights and the designs: each joint's channels and terms.
 #[derive(Debug, Clone)]
-struct Readouts {
-    log_deviation: Tensor<2>,
-    carry: Option<Tensor<2>>,
-    gait: Option<Tensor<2>>,
-}
+pub struct Prepared(pub(super) Option<(Channels, Tensor<2>)>);
 
-/// The part of the policy that depends only on the weights and the designs.
+/// A Gaussian for each sample and joint: its means and then its log deviations, `[samples, 2 · most joints]`, all zero
+/// on padding.
 #[derive(Debug, Clone)]
-pub struct Prepared(Option<(Channels, Readouts)>);
+pub struct Actions(pub Tensor<2>);
 
-/// A Gaussian for each sample and joint, `[samples, most joints]`. Both members are zero on padding.
-#[derive(Debug, Clone)]
-pub struct Actions {
-    /// The mean.
-    pub mean: Tensor<2>,
-    /// The logarithm of the standard deviation.
-    pub log_deviation: Tensor<2>,
+impl Actions {
+    /// The numbers of samples and of joints.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.0.dims()[0], self.0.dims()[1] / 2]
+    }
+
+    /// The means, `[samples, most joints]`.
+    pub fn mean(&self) -> Tensor<2> {
+        self.0.clone().narrow(1, 0, self.shape()[1])
+    }
 }
 
 impl PolicyNet {
@@ -70,58 +62,34 @@ impl PolicyNet {
         let read = joints.pooled + POLICY_GENERAL.len() + general + shape.timing().map_or(0, |it| it.len());
         let size = Size { weight_norm: paper, ..Size::single(read, channels) };
         let core = Stack::new(&mut layout, "policy.core", size, &shape.core, 0.05);
-        let mut readout = |name, outputs| Dense::readout(&mut layout, name, Size::single(channels, outputs));
-        let log_deviation = readout("policy.log_deviation", 1);
-        let carry = (!paper).then(|| readout("policy.carry", 1));
-        let gait_gains = (!paper).then(|| readout("policy.gait", gait::GAINS));
-        Self {
-            layout,
-            joints,
-            general,
-            timing: shape.timing(),
-            core,
-            log_deviation,
-            carry,
-            gait_gains,
-            action_gain: if paper { 1.0 } else { 3.0 },
-        }
+        let outputs = [("policy.log_deviation", 1), ("policy.carry", 1), ("policy.gait", gait::GAINS)];
+        let readout = Dense::readout(&mut layout, channels, if paper { &outputs[..1] } else { &outputs });
+        let action_gain = if paper { 1.0 } else { 3.0 };
+        Self { layout, joints, general, timing: shape.timing(), core, readout, action_gain }
     }
 
     /// Does the work that all samples of these designs share.
     pub fn prepare(&self, weights: &Weights, bodies: &Bodies) -> Prepared {
         let channels = self.joints.channels_by_design(weights, &bodies.joints);
-        Prepared(channels.map(|channels| (channels.clone(), self.readouts(weights, &channels, bodies))))
+        Prepared(channels.map(|channels| (channels.clone(), self.terms(weights, &channels, bodies))))
     }
 
-    fn readouts(&self, weights: &Weights, channels: &Channels, bodies: &Bodies) -> Readouts {
-        let ([least, most], read) =
-            (DEVIATION_RANGE.map(f32::ln), |layer: &Dense| layer.forward(weights, channels.logits.clone()));
-        Readouts {
-            log_deviation: read(&self.log_deviation).clamp(least, most),
-            carry: self.carry.as_ref().map(|carry| sigmoid(read(carry) + FIRST_CARRY_LOGIT)),
-            gait: self.gait_gains.as_ref().map(|gains| {
-                gait::amplitudes(&bodies.joints.features.clone().narrow(1, JOINT_FEATURES, gait::PARTS), read(gains))
-            }),
-        }
+    fn terms(&self, weights: &Weights, channels: &Channels, bodies: &Bodies) -> Tensor<2> {
+        joint_terms(self.readout.forward(weights, channels.logits.clone()), &bodies.joints.features)
     }
 
     /// The action distribution of each sample, in the joints' canonical directions.
     pub fn act(&self, weights: &Weights, prepared: &Prepared, bodies: &Bodies, samples: &Samples) -> Actions {
-        let (columns, (by_design, readouts)) = (samples.policy_joints(), prepared.0.clone().unzip());
+        let (columns, (by_design, terms)) = (samples.policy_joints(), prepared.0.clone().unzip());
         let (channels, routing) = self.joints.route(weights, by_design, &bodies.joints, samples, columns);
-        let Readouts { log_deviation, carry, gait } =
-            readouts.unwrap_or_else(|| self.readouts(weights, &channels, bodies));
-        let pooled = self.joints.pool(weights, &channels, &routing, samples, columns);
-        let mut inputs = vec![pooled, samples.columns(POLICY_GENERAL), bodies.general_of(samples, self.general)];
-        inputs.extend(self.timing.clone().map(|columns| samples.columns(columns)));
-        let core = self.core.forward(weights, Tensor::cat(inputs, 1));
-        let mut mean = ops::read_out(core, channels.weights, &routing) * self.action_gain;
-        if let Some(carry) = carry {
-            mean = mean + ops::spread(carry, &routing) * samples.last_actions(routing.most);
-        }
-        if let Some(amplitudes) = gait {
-            mean = mean + ops::read_out(gait::waves(&samples.features), amplitudes, &routing);
-        }
-        Actions { mean: mean.clamp(-LARGEST_MEAN, LARGEST_MEAN), log_deviation: ops::spread(log_deviation, &routing) }
+        let terms = terms.unwrap_or_else(|| self.terms(weights, &channels, bodies));
+        let input = ops::join([
+            whole(self.joints.pool(weights, &channels, &routing, samples, columns)),
+            samples.columns(POLICY_GENERAL),
+            whole(bodies.general_of(samples, self.general)),
+            samples.columns(self.timing.clone().unwrap_or_default()),
+        ]);
+        let latent = ops::read_out(self.core.forward(weights, input), channels.weights, &routing);
+        Actions(steer(latent, terms, self.action_gain, samples, &routing))
     }
 }

@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 use cubecl::prelude::*;
 
-use crate::backend::{column_sums, item_kernel, record, untracked};
+use crate::backend::{item_kernel, record, untracked};
 
 /// The least temperature. The exponent is at most its inverse, so the softmax needs no shift.
 pub const COLDEST: f32 = 0.025;
@@ -62,14 +62,13 @@ item_kernel!(
     )
 );
 
-/// The weights of `[tokens, channels]` logits. The temperature is `COLDEST + exp(log_temperature)`.
+/// The weights of `[tokens, channels]` logits. The temperature is `COLDEST + exp(log_temperature)`, whose
+/// gradient has a part for each token.
 pub fn channel_shares(logits: Tensor<2>, log_temperature: Tensor<2>) -> Tensor<2> {
     let (shape @ [tokens, channels], inputs) = (logits.dims(), [logits, log_temperature]);
     let [logits, log_temperature] = untracked(&inputs);
     let [shares] = forward(tokens, [&logits, &log_temperature], [shape], channels);
-    record(inputs, shares.clone(), move |gradient, wanted| {
-        let [of_logits, of_temperature] =
-            backward(tokens, [&logits, &log_temperature, &shares, &gradient], [shape, [tokens, 1]], channels);
-        [Some(of_logits), wanted[1].then(|| column_sums(of_temperature))]
+    record(inputs, shares.clone(), move |gradient, _| {
+        backward(tokens, [&logits, &log_temperature, &shares, &gradient], [shape, [tokens, 1]], channels).map(Some)
     })
 }

@@ -8,6 +8,19 @@ use crate::backend::{column_sums, item_kernel, upload};
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.999;
 const EPSILON: f32 = 1e-8;
+/// Values in each part of the gradient's squared length.
+const PART: usize = 64;
+
+#[cube]
+#[allow(clippy::needless_range_loop)]
+fn square_part(part: usize, gradient: &[f32], squares: &mut [f32], count: usize) {
+    let mut sum = 0.0f32;
+    for at in part * PART..(part * PART + PART).min(count) {
+        sum += gradient[at] * gradient[at];
+    }
+    squares[part] = sum;
+}
+item_kernel!(fn square_parts = square_part([gradient] -> [squares], count: usize));
 
 #[cube]
 #[allow(clippy::too_many_arguments)]
@@ -22,11 +35,12 @@ fn step_parameter(
     next_parameters: &mut [f32],
     next_means: &mut [f32],
     next_squares: &mut [f32],
+    scale: f32,
     longest: f32,
     mean_share: f32,
     square_share: f32,
 ) {
-    let slope = gradient[at] / (squared_length[0].sqrt() / longest).max(1.0);
+    let slope = scale * gradient[at] / (scale * squared_length[0].sqrt() / longest).max(1.0);
     let mean = MEAN_DECAY * means[at] + (1.0 - MEAN_DECAY) * slope;
     let square = SQUARE_DECAY * squares[at] + (1.0 - SQUARE_DECAY) * slope * slope;
     next_parameters[at] = parameters[at] - rates[at] * mean / mean_share / ((square / square_share).sqrt() + EPSILON);
@@ -36,7 +50,7 @@ fn step_parameter(
 item_kernel!(
     fn step_parameters = step_parameter(
         [gradient, squared_length, rates, parameters, means, squares] -> [next_parameters, next_means, next_squares],
-        longest: f32, mean_share: f32, square_share: f32
+        scale: f32, longest: f32, mean_share: f32, square_share: f32
     )
 );
 
@@ -53,17 +67,18 @@ impl Adam {
         Self { moments: [parameters.zeros_like(), parameters.zeros_like()], parameters }
     }
 
-    /// Makes update number `update`, counted from 1, with a learning rate for each parameter.
-    pub fn step(&mut self, gradient: Tensor<1>, rates: &Tensor<1>, longest: f32, update: u64) {
+    /// Makes update number `update`, counted from 1, from `scale` times `gradient`, with a rate for each parameter.
+    pub fn step(&mut self, gradient: Tensor<1>, scale: f32, rates: &Tensor<1>, longest: f32, update: u64) {
         let [count] = gradient.dims();
         let [gradient, rates, parameters, means, squares] =
             [&gradient, rates, &self.parameters, &self.moments[0], &self.moments[1]]
                 .map(|flat| flat.clone().reshape([count, 1]));
-        let squared_length = column_sums(gradient.clone().square());
+        let [parts] = square_parts(count.div_ceil(PART), [&gradient], [[count.div_ceil(PART), 1]], count);
+        let squared_length = column_sums(parts);
         let [mean_share, square_share] = [MEAN_DECAY, SQUARE_DECAY].map(|decay| 1.0 - decay.powf(update as f32));
         let inputs = [&gradient, &squared_length, &rates, &parameters, &means, &squares];
         let [parameters, means, squares] =
-            step_parameters(count, inputs, [[1, count]; 3], longest, mean_share, square_share)
+            step_parameters(count, inputs, [[1, count]; 3], scale, longest, mean_share, square_share)
                 .map(|row| row.reshape([count]));
         *self = Self { parameters, moments: [means, squares] };
     }
@@ -91,7 +106,13 @@ mod tests {
         for device in test_devices() {
             let mut adam = Adam::new(&[1.0, -2.0], &device);
             for (update, gradient) in (1..).zip(gradients) {
-                adam.step(upload(gradient.to_vec(), [2], &device), &upload(vec![0.1, 0.01], [2], &device), 1.0, update);
+                adam.step(
+                    upload(gradient.to_vec(), [2], &device) * 8.0,
+                    0.125,
+                    &upload(vec![0.1, 0.01], [2], &device),
+                    1.0,
+                    update,
+                );
             }
             let found = download(adam.parameters).unwrap();
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}, not {expected:?}");

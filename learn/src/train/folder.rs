@@ -54,7 +54,9 @@ fn lock(folder: &Path) -> Result<File, LearnError> {
     {
         return Err(refuse(folder, format!("it holds a {name} that no run there wrote; give another folder")));
     }
-    let file = OpenOptions::new().create(true).append(true).open(&path).map_err(LearnError::file(&path))?;
+    // Windows cannot lock a file that is open only for appending.
+    let file =
+        OpenOptions::new().create(true).write(true).truncate(false).open(&path).map_err(LearnError::file(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {

@@ -1,7 +1,7 @@
 //! The record of a run's iterations: `metrics.jsonl`, and the same rows for TensorBoard.
 
 use std::fs::{File, OpenOptions};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -46,7 +46,8 @@ fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
     struct Row {
         iteration: u64,
     }
-    let file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
+    // Windows cannot shorten a file that is open for appending.
+    let mut file = OpenOptions::new().create(true).read(true).write(true).truncate(false).open(path)?;
     let (mut reader, mut line, mut kept) = (BufReader::new(&file), Vec::new(), 0);
     while reader.read_until(b'\n', &mut line)? > 0
         && line.ends_with(b"\n")
@@ -56,5 +57,6 @@ fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
         line.clear();
     }
     file.set_len(kept)?;
+    file.seek(SeekFrom::End(0))?;
     Ok(file)
 }

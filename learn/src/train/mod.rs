@@ -24,4 +24,5 @@ pub use plan::Plan;
 pub use pool::{DesignSource, RandomDesigns};
 pub use progress::Progress;
 pub use settings::{CurriculumSettings, DesignMix, Ppo, Settings, overlaid};
+pub(crate) use surrogate::draw;
 pub use trainer::{Job, Trainer, with_distinct_names};

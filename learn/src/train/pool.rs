@@ -57,11 +57,11 @@ impl RandomDesigns {
     }
 
     /// The scaling that standardises these designs at the full level.
-    pub fn scaling(&mut self, rng: &mut Pcg64Mcg, device: &Device) -> Result<Scaling, LearnError> {
+    pub fn scaling(&mut self, rng: &mut Pcg64Mcg) -> Result<Scaling, LearnError> {
         let robots = self.spaces.len() / 2;
         let count = SCALING_DESIGNS.next_multiple_of(robots);
         let drawn: Vec<_> = (0..count).map(|slot| self.draw(slot % robots, slot, 1.0, rng)).collect();
-        Scaling::fit(&realise(&in_spaces(self, &drawn), device).1)
+        Scaling::fit(&realise(&in_spaces(self, &drawn), &Device::flex()).1)
     }
 }
 

@@ -7,9 +7,10 @@ use rand::seq::SliceRandom;
 use super::advantages::{advantages, cost_advantages};
 use super::rollout::{Rollout, Shard};
 use super::settings::Ppo;
-use super::surrogate::{ENERGY, RETURN, Surrogate, TARGETS, WEIGHT, surrogate};
-use crate::backend::{column_sums, download, indices, ops, upload};
-use crate::network::{CriticNet, HEADS, PolicyNet, Weights};
+use super::surrogate::{Loss, TARGETS, surrogate, value_loss};
+use crate::backend::blocks::stack;
+use crate::backend::{download, ops, upload};
+use crate::network::{CriticNet, PolicyNet, Weights};
 use crate::{Collective, Compute, LearnError};
 
 /// The environments of each minibatch: the same number of every robot, small robots first.
@@ -27,7 +28,7 @@ pub fn values(
     critic: &CriticNet,
     weights: &Weights,
 ) -> Result<[Vec<f32>; 2], LearnError> {
-    let means = Tensor::cat(compute.map(shards, |shard| critic.means(weights, &shard.bodies, &shard.samples)), 0);
+    let means = stack(&compute.map(shards, |shard| critic.means(weights, &shard.bodies, &shard.samples)));
     let [rows, kinds] = means.dims();
     let mut values = [vec![0.0; rows], vec![0.0; rows]];
     for (&row, means) in shards.iter().flat_map(|shard| &shard.rows).zip(download(means)?.chunks(kinds)) {
@@ -69,9 +70,10 @@ pub fn targets(
 }
 
 /// A shard of a rollout with its targets.
-pub struct Lesson {
+pub struct LabelledShard {
     shard: Shard,
     targets: Tensor<2>,
+    last_actions: Tensor<2>,
 }
 
 /// A network's flat gradient and its losses, both summed over rows.
@@ -79,6 +81,12 @@ pub struct Gradient {
     pub flat: Tensor<1>,
     /// The policy's three measures, or the squared error in reward of each of the critic's heads.
     pub losses: Tensor<2>,
+}
+
+impl Gradient {
+    fn of(weights: &Weights, output: Tensor<2>, Loss { gradient, measures }: Loss) -> Self {
+        Self { flat: weights.gradient(&mut ops::backward_from(output, gradient)), losses: measures }
+    }
 }
 
 impl std::ops::Add for Gradient {
@@ -89,30 +97,24 @@ impl std::ops::Add for Gradient {
     }
 }
 
-impl Lesson {
+impl LabelledShard {
     pub fn new(shard: Shard, targets: &[[f32; TARGETS]]) -> Self {
         let own: Vec<[f32; TARGETS]> = shard.rows.iter().map(|&row| targets[row]).collect();
         let targets = upload(own.into_flattened(), [shard.rows.len(), TARGETS], &shard.actions.device());
-        Self { shard, targets }
+        Self { last_actions: shard.samples.last_actions(shard.bodies.most_joints()), shard, targets }
     }
 
     pub fn policy_gradient(&self, policy: &PolicyNet, weights: &Weights, settings: &Ppo) -> Gradient {
         let (Shard { samples, bodies, actions, .. }, weights) = (&self.shard, weights.tracked());
         let now = policy.act(&weights, &policy.prepare(&weights, bodies), bodies, samples);
-        let last = samples.last_actions(now.mean.dims()[1]);
-        let Surrogate { gradients, measures } = surrogate(&now, [actions, &last, &self.targets], settings);
-        let flat = weights.gradient(&mut ops::backward_from([now.mean, now.log_deviation], gradients));
-        Gradient { flat, losses: measures }
+        let loss = surrogate(&now, [actions, &self.last_actions, &self.targets], settings);
+        Gradient::of(&weights, now.0, loss)
     }
 
     pub fn critic_gradient(&self, critic: &CriticNet, weights: &Weights) -> Gradient {
         let (Shard { samples, bodies, .. }, weights) = (&self.shard, weights.tracked());
         let values = critic.values(&weights, bodies, samples);
-        let columns = [[RETURN; HEADS], [ENERGY; HEADS]].into_iter().flatten().take(values.dims()[1]);
-        let wanted = self.targets.clone().select(1, indices(columns, &self.targets.device()));
-        let error = (values.clone().without_autodiff() - wanted) * self.targets.clone().narrow(1, WEIGHT, 1);
-        let slope = error.clone() * (2.0 / HEADS as f32);
-        let flat = weights.gradient(&mut ops::backward_from([values], [slope]));
-        Gradient { flat, losses: column_sums(error.square()).narrow(1, 0, HEADS) }
+        let loss = value_loss(&values, &self.targets);
+        Gradient::of(&weights, values, loss)
     }
 }

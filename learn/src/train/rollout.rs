@@ -5,9 +5,10 @@ use burn::tensor::Tensor;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::surrogate::draw;
+use crate::backend::blocks::{cut, stack};
 use crate::backend::{download, indices, upload};
-use crate::network::{Bodies, PolicyNet, Samples, Senses, Weights};
+use crate::controller::{Controller, RecordColumns};
+use crate::network::{Bodies, Samples};
 use crate::{Compute, LearnError};
 
 /// One iteration's experience.
@@ -18,20 +19,9 @@ pub struct Rollout {
     pub outcomes: Vec<Outcome>,
     /// The design slot of each step, and of the state after the last.
     pub slots: Vec<usize>,
-    /// The features of each step, and of the state after the last.
-    features: Tensor<2>,
-    /// The action of each step, in canonical directions, and then its log likelihood. Zeros follow the last step.
-    actions: Tensor<2>,
+    /// The record of each step, and of the state after the last.
+    records: Tensor<2>,
     layout: ObservationLayout,
-}
-
-/// The policy that a rollout follows.
-pub struct Actor<'a> {
-    pub policy: &'a PolicyNet,
-    pub weights: Weights,
-    pub bodies: &'a Bodies,
-    /// The number of joints of each environment.
-    pub joints: &'a [usize],
 }
 
 impl Rollout {
@@ -40,46 +30,30 @@ impl Rollout {
         compute: &Compute,
         environments: &mut Environments,
         observations: &mut Tensor<2>,
-        actor: &Actor,
+        controller: &Controller,
         steps: usize,
         rng: &mut impl Rng,
     ) -> Result<Self, LearnError> {
-        let Actor { policy, weights, bodies, joints } = actor;
-        let (device, layout, envs) = (compute.device(), environments.layout(), joints.len());
-        let (senses, prepared) = (Senses::new(layout, bodies, device), policy.prepare(weights, bodies));
+        let (device, layout, envs) = (compute.device(), environments.layout(), environments.envs());
         // Each step reads one table of noise a row further on, so an environment never meets a value twice.
         let width = layout.max_joints;
         let noise = rng.sample_iter(StandardNormal).take((envs + steps) * width).collect();
         let noise = upload(noise, [envs + steps, width], device);
-        let joints = upload(joints.iter().map(|&joints| joints as f32).collect(), [envs, 1], device);
-        let (mut samples, mut actions, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut records, mut outcomes) = (Vec::new(), Vec::new());
         for step in 0..steps {
-            let shards = compute.map(&compute.row_shards(envs), |envs| {
-                let [observations, joints] =
-                    [&*observations, &joints].map(|all| all.clone().narrow(0, envs.start, envs.len()));
-                let samples = senses.read(observations);
-                let taken = draw(&policy.act(weights, &prepared, bodies, &samples), &joints, &noise, step + envs.start);
-                (senses.actions(taken.clone().narrow(1, 0, width), &samples), samples, taken)
-            });
-            let mut commanded = Vec::new();
-            for (command, sample, taken) in shards {
-                commanded.push(command);
-                samples.push(sample);
-                actions.push(taken);
-            }
-            let [next, outcome] = compute.step(environments, Tensor::cat(commanded, 0))?;
+            let (commanded, pieces) = controller.explore(observations, &noise, step);
+            let [next, outcome] = compute.step(environments, commanded)?;
             *observations = next;
+            records.extend(pieces);
             outcomes.push(outcome);
         }
-        samples.push(senses.read(observations.clone()));
-        actions.push(Tensor::zeros([envs, width + 1], device));
-        let (features, slots): (Vec<_>, Vec<_>) =
-            samples.into_iter().map(|samples| (samples.features, samples.design)).unzip();
+        records.push(controller.observe(observations));
+        let records = stack(&std::mem::take(&mut records));
+        let slots = download(cut(records.clone(), &[RecordColumns::of(layout).slot]).remove(0))?;
         Ok(Self {
-            outcomes: bytemuck::pod_collect_to_vec(&download(Tensor::cat(outcomes, 0))?),
-            slots: download(Tensor::cat(slots, 0).float())?.into_iter().map(|slot| slot as usize).collect(),
-            features: Tensor::cat(features, 0),
-            actions: Tensor::cat(actions, 0),
+            outcomes: bytemuck::pod_collect_to_vec(&download(stack(&outcomes))?),
+            slots: slots.into_iter().map(|slot| slot as usize).collect(),
+            records,
             envs,
             steps,
             layout,
@@ -88,8 +62,8 @@ impl Rollout {
 
     /// The electrical energy of each step, without units.
     pub fn energies(&self) -> Result<Vec<f32>, LearnError> {
-        let after_steps = self.features.clone().narrow(0, self.envs, self.outcomes.len());
-        download(after_steps.narrow(1, ObservationLayout::POWER, 1) * (PHYSICS_STEP_S * SUBSTEPS as f32))
+        let powers = download(self.records.clone().narrow(1, ObservationLayout::POWER, 1))?;
+        Ok(powers[self.envs..].iter().map(|power| power * (PHYSICS_STEP_S * SUBSTEPS as f32)).collect())
     }
 
     /// Takes each environment's penalty from the reward of its falls.
@@ -105,8 +79,9 @@ impl Rollout {
             envs.iter().flat_map(|env| (0..=self.steps).map(move |step| step * self.envs + env)).collect();
         let runs = rows.chunk_by(|&a, &b| self.slots[a] == self.slots[b]);
         let (slots, lengths): (Vec<usize>, Vec<usize>) = runs.map(|run| (self.slots[run[0]], run.len())).unzip();
-        let chosen = indices(rows.iter().copied(), &self.features.device());
-        let [features, actions] = [&self.features, &self.actions].map(|all| all.clone().select(0, chosen.clone()));
+        let chosen = self.records.clone().select(0, indices(rows.iter().copied(), &self.records.device()));
+        let RecordColumns { features, taken, .. } = RecordColumns::of(self.layout);
+        let [features, actions] = cut(chosen, &[features, taken]).try_into().expect("one for each range");
         Shard { samples: Samples::in_runs(features, self.layout, &lengths), actions, bodies: pool.select(&slots), rows }
     }
 }

@@ -17,9 +17,10 @@ use self::update::Update;
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
-use super::rollout::{Actor, Rollout};
+use super::rollout::Rollout;
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::download;
+use crate::controller::Controller;
 use crate::model::{ModelCard, TrainingRecord};
 use crate::network::{CriticNet, Layout, PolicyNet, Weights};
 use crate::seeds::{self, Purpose};
@@ -101,7 +102,7 @@ impl<'a> Trainer<'a> {
             Some(model) if settings.task.units == Units::Scaled => model.extended(),
             Some(model) => model.clone(),
             None => {
-                let scaling = designs.scaling(&mut seeds::generator(settings.seed, Purpose::Scaling, 0), device)?;
+                let scaling = designs.scaling(&mut seeds::generator(settings.seed, Purpose::Scaling, 0))?;
                 Model::untrained(settings.network, scaling, &mut seeds::generator(settings.seed, Purpose::Weights, 0))
             }
         };
@@ -222,13 +223,13 @@ impl<'a> Trainer<'a> {
         if self.progress.iteration.is_multiple_of(designs.iterations_between_draws()) {
             self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
         }
-        let (policy, bodies, joints) = (&self.nets.0, &self.pool.bodies, &self.joints);
-        let actor = Actor { policy, weights: self.weights(Network::Policy), bodies, joints };
+        let (weights, bodies) = (self.weights(Network::Policy), self.pool.bodies.clone());
+        let controller = Controller::new(compute, &self.nets.0, weights, bodies, self.environments.layout());
         Rollout::collect(
             compute,
             &mut self.environments,
             &mut self.observations,
-            &actor,
+            &controller,
             settings.ppo.rollout_steps,
             rng,
         )

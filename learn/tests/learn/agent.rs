@@ -1,7 +1,7 @@
 use bodyshop_design::{Critic, Descriptions, Evaluator, Summary, Trial, describe};
 use bodyshop_engine::{Goal, TaskSettings};
 use bodyshop_learn::network::{Preset, Scaling};
-use bodyshop_learn::{Agent, Backend, Model};
+use bodyshop_learn::{Agent, Backend, Driver, Model};
 use burn::tensor::{Device, Tensor};
 
 use crate::support::{assert_close, compute, random, rng, robots, values};
@@ -87,4 +87,29 @@ fn rollouts_follow_the_model_s_task_unless_given_another() {
 
     model.card.task.command_limit = 0.3;
     assert!(run(agent(&model), trial).standing_error_mps < 0.35 * usual.standing_error_mps);
+}
+
+/// On wgpu a control step of the policy is one kernel of its own.
+#[test]
+fn the_policy_acts_alike_on_both_backends_at_both_widths() {
+    let robots = robots(&["quadruped-large", "hexapod", "point-foot-biped"]);
+    // Eleven environments leave a workgroup partly empty.
+    let seeded: Vec<_> =
+        robots.iter().zip([0..3, 3..7, 7..11]).map(|(robot, seeds)| (robot, seeds.collect())).collect();
+    let shipped = Model::shipped().unwrap();
+    let wide = Model::untrained(Preset::Wide, shipped.card.scaling.clone(), &mut rng(0));
+    for mut model in [shipped, wide] {
+        // Untrained biases and gains are constant, and would hide a wrong order.
+        let noise = values(random([model.policy.len()], 0, &Device::flex()));
+        model.policy.iter_mut().zip(noise).for_each(|(weight, noise)| *weight += 0.01 * noise);
+        let [on_cpu, on_wgpu] = [Backend::Cpu, Backend::Wgpu].map(|backend| {
+            let agent = Agent::new(&model, compute(backend));
+            let mut driver = Driver::new(&agent, &seeded, &Default::default()).unwrap();
+            let steps = (0..4).map(|_| driver.step().unwrap()[0].clone());
+            let observations = Tensor::cat(steps.collect(), 0);
+            let first_action = driver.environments.layout().joints_offset() + 2;
+            values(observations.slice(burn::tensor::s![.., first_action..;6]))
+        });
+        assert_close(&on_wgpu, &on_cpu, 1e-3, &format!("{:?} actions", model.card.shape.preset));
+    }
 }

@@ -21,7 +21,8 @@ fn the_whole_objective_s_gradient_matches_finite_differences_and_is_the_same_on_
     let (model, space) = (untrained(&robots), DesignSpace::new(&robots[1], &Constraints::paper()).unwrap());
     let design = space.sample(&mut rng(0), 0.1);
     let [on_cpu, on_wgpu] = [Backend::Cpu, Backend::Wgpu].map(|backend| {
-        let (agent, passes) = (Agent::new(&model, compute(backend)), compute(backend).search_backend());
+        let (agent, mut passes) = (Agent::new(&model, compute(backend)), compute(backend).search_backend());
+        passes.device = compute(backend).device().clone();
         let objective = Objective::new(&agent, &[&space], 64, 0, &passes).unwrap();
         let gradient = objective.scorer(&[0]).slopes(&[&design], 0).unwrap().remove(0).gradient;
         if backend == Backend::Cpu {

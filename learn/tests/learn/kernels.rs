@@ -1,10 +1,11 @@
 //! Every fused kernel, on both backends, against plain burn operations on the CPU.
 
-use bodyshop_learn::network::{channel_shares, gait};
+use bodyshop_engine::ObservationLayout;
+use bodyshop_learn::network::{Samples, channel_shares, gait, joint_terms, steer};
 use bodyshop_learn::ops::{self, Columns, NORM_EPSILON, Precision, Routing, indices};
 use bodyshop_learn::{Backend, Compute};
-use burn::tensor::activation::{elu, softmax};
-use burn::tensor::{Device, Tensor};
+use burn::tensor::activation::{elu, sigmoid, softmax};
+use burn::tensor::{Device, Tensor, s};
 
 use crate::support::{assert_close, compute, random, values};
 
@@ -42,7 +43,7 @@ type Operation<'a, const N: usize> = &'a dyn Fn([Tensor<2>; N], &Device) -> Tens
 fn run<const N: usize>(shapes: [[usize; 2]; N], operation: Operation<N>, device: &Device) -> Vec<Vec<f32>> {
     let inputs: [Tensor<2>; N] =
         std::array::from_fn(|at| random(shapes[at], at as u64, device).autodiff().require_grad());
-    let output = operation(inputs.clone(), device);
+    let output = operation(inputs.clone().map(ops::summed), device);
     let gradients = (output.clone() * random(output.dims(), 99, device)).backward();
     let gradients = inputs.iter().map(|input| values(input.grad(&gradients).unwrap()));
     std::iter::once(values(output)).chain(gradients).collect()
@@ -87,8 +88,14 @@ fn tensor_cores_are_as_close_as_f16_allows() {
     let precision = wgpu.precision();
     for (rows, heads, inputs, outputs) in [(301, 1, 283, 256), (130, 3, 256, 128)] {
         let shapes = [[rows, heads * inputs], [heads * inputs, outputs]];
-        let found = run(shapes, &|[input, kernel], _| ops::project(input, kernel, heads, precision), wgpu.device());
-        let expected = run(shapes, &|inputs, _| plain_products(inputs, heads), &Device::flex());
+        let shapes = [shapes[0], shapes[1], [1, heads * outputs]];
+        let found = run(
+            shapes,
+            &|[input, kernel, bias], _| ops::dense(input, [kernel, bias], false, heads, precision),
+            wgpu.device(),
+        );
+        let expected =
+            run(shapes, &|[input, kernel, bias], _| plain_products([input, kernel], heads) + bias, &Device::flex());
         for (found, expected) in found.iter().zip(&expected) {
             assert_close(found, expected, 1e-3, &format!("{shapes:?} at {precision:?}"));
         }
@@ -104,8 +111,44 @@ fn tensor_cores_that_a_driver_rejects_fail_their_trial() {
 }
 
 #[test]
-fn a_bias_on_many_rows() {
-    check("bias", [[700, 3], [1, 3]], &|[input, bias], _| ops::add_bias(input, bias), &|[input, bias], _| input + bias);
+fn layers_with_a_bias() {
+    for (rows, heads, inputs, outputs, then_elu) in
+        [(700, 1, 20, 3, false), (391, 3, 70, 130, true), (300, 1, 130, 200, true)]
+    {
+        let fused = |[input, kernel, bias]: [Tensor<2>; 3], _: &Device| {
+            ops::dense(input * 0.2, [kernel, bias], then_elu, heads, Precision::Exact)
+        };
+        let plain = |[input, kernel, bias]: [Tensor<2>; 3], _: &Device| {
+            let sums = plain_products([input * 0.2, kernel], heads) + bias;
+            if then_elu { elu(sums, 1.0) } else { sums }
+        };
+        check("dense", [[rows, heads * inputs], [heads * inputs, outputs], [1, heads * outputs]], &fused, &plain);
+    }
+    check("repeat", [[1, 4]], &|[row], _| ops::repeat(row, 9000), &|[row], _| row.expand([9000, 4]));
+}
+
+#[test]
+fn joined_columns() {
+    let constant = |device: &Device| random([70, 9], 5, device);
+    let fused = |[left, right]: [Tensor<2>; 2], device: &Device| {
+        ops::join([ops::whole(left), (constant(device), 2..7), (constant(device), 0..0), ops::whole(right)])
+    };
+    let plain = |[left, right]: [Tensor<2>; 2], device: &Device| {
+        Tensor::cat(vec![left, constant(device).narrow(1, 2, 5), right], 1)
+    };
+    check("join", [[70, 33], [70, 1]], &fused, &plain);
+}
+
+/// A device may run as few as 65,535 workgroups in each dimension, which a product of 4.2 million rows passes.
+#[test]
+fn launches_wider_than_a_device_allows_are_folded() {
+    let gpu = compute(Backend::Wgpu).gpu();
+    let limits = wgpu::Limits { max_compute_workgroups_per_dimension: 4, ..gpu.device.limits() };
+    let narrow = Compute::with_backend(gpu.sibling(wgpu::Features::empty(), limits).unwrap(), Backend::Wgpu).unwrap();
+    let [found, expected] = [narrow.device(), &Device::flex()].map(|device| {
+        values(ops::project(random([700, 5], 0, device), random([5, 3], 1, device), 1, Precision::Exact))
+    });
+    assert_close(&found, &expected, 1e-6, "a product of 11 workgroups");
 }
 
 #[test]
@@ -127,30 +170,32 @@ fn shares_of_channels() {
 }
 
 #[test]
-fn the_stepping_pattern() {
+fn steering_by_the_last_action_and_the_stepping_pattern() {
+    let layout = ObservationLayout { max_joints: MOST, max_feet: 2 };
     let pattern = |device: &Device| random([TOKENS, gait::PARTS], 7, device);
-    let features = |device: &Device| random([SAMPLES, 28], 8, device);
-    let fused = |[gains]: [Tensor<2>; 1], device: &Device| {
-        ops::read_out(gait::waves(&features(device)), gait::amplitudes(&pattern(device), gains), &routing(device))
+    let features = |device: &Device| random([SAMPLES, layout.width()], 8, device);
+    let fused = |[latent, readouts]: [Tensor<2>; 2], device: &Device| {
+        let samples = Samples::in_runs(features(device), layout, &DESIGNS.map(|(_, samples)| samples));
+        steer(latent, joint_terms(readouts, &pattern(device)), 7.0, &samples, &routing(device))
     };
-    let plain = |[gains]: [Tensor<2>; 1], device: &Device| {
+    let plain = |[latent, readouts]: [Tensor<2>; 2], device: &Device| {
         let (command, clock) = (features(device).narrow(1, 3, 3) / 2.0, features(device).narrow(1, 6, 4));
         let lift = |first| (0, clock.clone().narrow(1, first, 2).clamp_min(0.0));
         let stride = |column| (2, command.clone() * clock.clone().narrow(1, column, 1));
+        let readout = |column| readouts.clone().narrow(1, column, 1);
         let parts = [lift(0), stride(2), lift(2), stride(0)].into_iter().zip([1.0, 1.0, 0.0, -0.4]).enumerate();
-        let actions = parts.map(|(gain, ((first, wave), untrained))| {
-            let gain = (gains.clone().narrow(1, gain, 1) + untrained) * 0.38;
+        let steps = parts.map(|(gain, ((first, wave), untrained))| {
+            let gain = (readout(2 + gain) + untrained) * 0.38;
             (by_sample(pattern(device).narrow(1, first, wave.dims()[1]) * gain) * wave.unsqueeze_dim(1)).sum_dim(2)
         });
-        actions.reduce(Tensor::add).unwrap().flatten(1, 2)
+        let spread = |column: Tensor<2>| by_sample(column).flatten::<2>(1, 2);
+        let last_actions = features(device).slice(s![.., layout.joints_offset() + 2..;6]) * 2.0;
+        let mean = latent * spread(Tensor::ones([TOKENS, 1], device)) * 7.0
+            + spread(sigmoid(readout(1) + 0.5)) * last_actions
+            + steps.reduce(Tensor::add).unwrap().flatten(1, 2);
+        Tensor::cat(vec![mean.clamp(-10.0, 10.0), spread(readout(0).clamp(0.01f32.ln(), 2f32.ln()))], 1)
     };
-    check("gait", [[TOKENS, gait::GAINS]], &fused, &plain);
-}
-
-#[test]
-fn bias_and_elu() {
-    let plain = |[input, bias]: [Tensor<2>; 2], _: &Device| elu(input * 3.0 + bias, 1.0);
-    check("elu", [[131, 192], [1, 192]], &|[input, bias], _| ops::activate(input * 3.0, bias, None), &plain);
+    check("steer", [[SAMPLES, MOST], [TOKENS, 2 + gait::GAINS]], &fused, &plain);
 }
 
 #[test]
@@ -164,7 +209,7 @@ fn layer_norm_and_elu() {
             elu(normal.reshape([rows, heads * width]) * part(1) + part(2), 1.0)
         };
         let shapes = [[rows, heads * width], [3, heads * width]];
-        check("norm", shapes, &|[input, vectors], _| ops::activate(input, vectors, Some(width)), &plain);
+        check("norm", shapes, &|[input, vectors], _| ops::normalise(input, vectors, width), &plain);
     }
 }
 
@@ -194,6 +239,9 @@ fn reading_out() {
     };
     let fused = |[vectors, weights]: [Tensor<2>; 2], device: &Device| ops::read_out(vectors, weights, &routing(device));
     check("read_out", [[SAMPLES, 64], [TOKENS, 64]], &fused, &plain);
-    let plain = |[table]: [Tensor<2>; 1], _: &Device| by_sample(table).flatten(1, 2);
-    check("spread", [[TOKENS, 1]], &|[table], device| ops::spread(table, &routing(device)), &plain);
+    let plain = |[table]: [Tensor<2>; 1], device: &Device| table.select(0, routing(device).design).narrow(1, 0, 3);
+    let fused = |[table]: [Tensor<2>; 1], device: &Device| {
+        ops::spread(table, 3, &routing(device).design, routing(device).starts)
+    };
+    check("spread", [[DESIGNS.len(), 5]], &fused, &plain);
 }

@@ -1,6 +1,6 @@
 use bodyshop_design::describe;
 use bodyshop_engine::ObservationLayout;
-use bodyshop_learn::network::{Bodies, CriticNet, PolicyNet, Preset, Samples, Scaling, Senses};
+use bodyshop_learn::network::{Bodies, CriticNet, FeatureMap, PolicyNet, Preset, Samples, Scaling};
 use bodyshop_learn::ops::indices;
 use bodyshop_learn::{Model, upload};
 use bodyshop_robots::Robot;
@@ -35,9 +35,9 @@ fn outputs(model: &Model, robots: &[Robot], layout: ObservationLayout, joints: T
     let bodies = Bodies::new(&describe(&robots.iter().collect::<Vec<_>>(), &device), &model.card.scaling)
         .with_gaits(robots, &model.card.task);
     let mut samples = Samples::in_runs(observations(layout, designs, joints, &device), layout, &vec![STATES; designs]);
-    samples.features = Senses::new(layout, &bodies, &device).features(samples.features, samples.design.clone());
+    samples.features = FeatureMap::new(layout, &bodies, &device).features(samples.features, samples.design.clone());
     let weights = policy.layout.weights(&flat(&model.policy));
-    let actions = policy.act(&weights, &policy.prepare(&weights, &bodies), &bodies, &samples).mean;
+    let actions = policy.act(&weights, &policy.prepare(&weights, &bodies), &bodies, &samples).mean();
     let heads = critic.values(&critic.layout.weights(&flat(&model.critic)), &bodies, &samples);
     [actions.narrow(1, 0, 12), heads].map(|output| output.narrow(0, 0, STATES))
 }

@@ -133,7 +133,7 @@ impl Published {
         values(
             self.policy
                 .act(&self.weights, &self.policy.prepare(&self.weights, &self.bodies), &self.bodies, &samples)
-                .mean,
+                .mean(),
         )
     }
 

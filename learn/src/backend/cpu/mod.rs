@@ -1,6 +1,7 @@
 //! Kernels for burn's CPU backend. Each runs on one thread: callers spread whole shards over the cores.
 
-mod activate;
+mod blocks;
+mod norm;
 mod products;
 mod tokens;
 
@@ -8,14 +9,15 @@ use burn::tensor::{Int, Tensor, TensorData};
 use burn_flex::{Flex, FlexTensor};
 
 use super::autodiff::primitive;
-use super::{Activation, Columns, Kernels, Matrix, Order, Precision, Routing};
+use super::blocks::{Block, sum_parts};
+use super::{Columns, Kernels, Layer, Matrix, Normalised, Order, Routing};
 
-pub struct Cpu;
+pub struct CpuKernels;
 
 /// A tensor's values in row-major order, borrowed where they already lie that way.
-pub struct Dense(FlexTensor);
+pub struct Packed(FlexTensor);
 
-impl Dense {
+impl Packed {
     fn new(tensor: FlexTensor) -> Self {
         let layout = tensor.layout();
         Self(match (layout.shape().as_slice(), layout.strides()) {
@@ -35,7 +37,7 @@ impl Dense {
         Self::new(primitive::<Flex>(matrix.clone()))
     }
 
-    fn of_indices(indices: &Tensor<1, Int>) -> Self {
+    pub fn of_indices(indices: &Tensor<1, Int>) -> Self {
         Self::new(indices.clone().try_into_primitive::<Flex>().expect("indices are on the operands' device"))
     }
 
@@ -43,7 +45,7 @@ impl Dense {
         self.0.as_slice().expect("networks compute in f32")
     }
 
-    fn integers(&self) -> &[i32] {
+    pub fn integers(&self) -> &[i32] {
         self.0.as_slice().expect("indices are i32")
     }
 }
@@ -60,7 +62,7 @@ struct Run {
 }
 
 fn runs(routing: &Routing) -> Vec<Run> {
-    let (design, spans) = (Dense::of_indices(&routing.design), Dense::of_indices(&routing.spans));
+    let (design, spans) = (Packed::of_indices(&routing.design), Packed::of_indices(&routing.spans));
     let (spans, mut end) = (spans.integers(), 0);
     let run = |equal: &[i32]| {
         end += equal.len();
@@ -86,29 +88,36 @@ macro_rules! vectorised {
 }
 use vectorised;
 
-impl Kernels for Cpu {
-    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize, _: Precision) -> Matrix {
-        products::project(input, kernel, heads)
+impl Kernels for CpuKernels {
+    fn layer(&self, layer: &Layer) -> Matrix {
+        products::project(layer)
     }
 
-    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize, _: Precision) -> Matrix {
-        products::project_input_gradient(gradient, kernel, heads)
+    fn layer_gradients(
+        &self,
+        layer: &Layer,
+        output: Option<&Matrix>,
+        gradient: Matrix,
+        [input, parameters]: [bool; 2],
+    ) -> [Option<Matrix>; 3] {
+        let gradient = output.map(|output| norm::before_elu(output, &gradient)).unwrap_or(gradient);
+        [
+            input.then(|| products::project_input_gradient(&gradient, &layer.kernel, layer.heads)),
+            parameters.then(|| products::project_kernel_gradient(&layer.input, &gradient, layer.heads)),
+            layer.bias.as_ref().filter(|_| parameters).map(|bias| sum_parts(gradient, bias.dims())),
+        ]
     }
 
-    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize, _: Precision) -> Matrix {
-        products::project_kernel_gradient(input, gradient, heads)
+    fn assemble(&self, sources: &[Matrix], blocks: &[Block], shapes: &[[usize; 2]]) -> Vec<Matrix> {
+        blocks::assemble(sources, blocks, shapes)
     }
 
-    fn column_sums(&self, matrix: Matrix) -> Matrix {
-        matrix.sum_dim(0)
+    fn normalise(&self, input: Matrix, vectors: Matrix, width: usize) -> Normalised {
+        norm::forward(input, vectors, width)
     }
 
-    fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation {
-        activate::forward(input, vectors, norm_width)
-    }
-
-    fn activate_gradient(&self, activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
-        activate::backward(activation, gradient)
+    fn normalise_gradient(&self, normalised: &Normalised, gradient: &Matrix) -> [Matrix; 2] {
+        norm::backward(normalised, gradient)
     }
 
     fn token_values(&self, features: &Matrix, columns: Columns, parts: &[Matrix; 2], routing: &Routing) -> Matrix {

@@ -1,7 +1,7 @@
 //! Matrix products by head and by design, as strided calls of `gemm` that copy nothing.
 
-use super::{Dense, matrix, runs};
-use crate::backend::{Matrix, Order, Routing};
+use super::{Packed, matrix, norm, runs};
+use crate::backend::{Layer, Matrix, Order, Routing};
 
 /// Values from a matrix's first entry on, with the steps between its rows and between its columns.
 type Strided<T> = (T, [usize; 2]);
@@ -33,9 +33,10 @@ fn write_product(
     };
 }
 
-pub fn project(input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
-    let (rows, inputs, outputs) = (input.dims()[0], kernel.dims()[0] / heads, kernel.dims()[1]);
-    let (input, kernel) = (Dense::of(input), Dense::of(kernel));
+pub fn project(layer: &Layer) -> Matrix {
+    let Layer { input, kernel, bias, elu, .. } = layer;
+    let (rows, [inputs, outputs], heads) = (input.dims()[0], layer.sides(), layer.heads);
+    let (input, kernel) = (Packed::of(input), Packed::of(kernel));
     let mut out = vec![0.0; rows * heads * outputs];
     for head in 0..heads {
         write_product(
@@ -45,12 +46,15 @@ pub fn project(input: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
             (&kernel.floats()[head * inputs * outputs..], [outputs, 1]),
         );
     }
+    if let Some(bias) = bias {
+        norm::finish(&mut out, Packed::of(bias).floats(), *elu);
+    }
     matrix(out, [rows, heads * outputs])
 }
 
 pub fn project_input_gradient(gradient: &Matrix, kernel: &Matrix, heads: usize) -> Matrix {
     let (rows, inputs, outputs) = (gradient.dims()[0], kernel.dims()[0] / heads, kernel.dims()[1]);
-    let (gradient, kernel) = (Dense::of(gradient), Dense::of(kernel));
+    let (gradient, kernel) = (Packed::of(gradient), Packed::of(kernel));
     let mut out = vec![0.0; rows * heads * inputs];
     for head in 0..heads {
         write_product(
@@ -65,7 +69,7 @@ pub fn project_input_gradient(gradient: &Matrix, kernel: &Matrix, heads: usize) 
 
 pub fn project_kernel_gradient(input: &Matrix, gradient: &Matrix, heads: usize) -> Matrix {
     let (rows, inputs, outputs) = (input.dims()[0], input.dims()[1] / heads, gradient.dims()[1] / heads);
-    let (input, gradient) = (Dense::of(input), Dense::of(gradient));
+    let (input, gradient) = (Packed::of(input), Packed::of(gradient));
     let mut out = vec![0.0; heads * inputs * outputs];
     for head in 0..heads {
         write_product(
@@ -82,7 +86,7 @@ pub fn mix(amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let (samples, channels) = (routing.design.dims()[0], table.dims()[1]);
     let rows = amounts.shape().num_elements() / routing.most;
     let (each, [token_step, row_step]) = (rows / samples, order.strides(routing.most, rows));
-    let (amounts, table) = (Dense::of(amounts), Dense::of(table));
+    let (amounts, table) = (Packed::of(amounts), Packed::of(table));
     let mut out = vec![0.0; rows * channels];
     for run in runs(routing) {
         let row = run.samples.start * each;
@@ -100,7 +104,7 @@ pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let ([samples, width], channels) = (mixed.dims(), table.dims()[1]);
     let (each, rows) = (width / channels, samples * width / channels);
     let [token_step, row_step] = order.strides(routing.most, rows);
-    let (mixed, table) = (Dense::of(mixed), Dense::of(table));
+    let (mixed, table) = (Packed::of(mixed), Packed::of(table));
     let mut out = vec![0.0; rows * routing.most];
     for run in runs(routing) {
         let row = run.samples.start * each;
@@ -119,7 +123,7 @@ pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2
     let ([samples, width], [tokens, channels]) = (mixed.dims(), shape);
     let each = width / channels;
     let [token_step, row_step] = order.strides(routing.most, samples * each);
-    let (amounts, mixed) = (Dense::of(amounts), Dense::of(mixed));
+    let (amounts, mixed) = (Packed::of(amounts), Packed::of(mixed));
     let mut out = vec![0.0; tokens * channels];
     for run in runs(routing) {
         let row = run.samples.start * each;

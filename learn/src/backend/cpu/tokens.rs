@@ -1,7 +1,7 @@
 //! Value vectors of joints and feet, read straight from the rows of features.
 
-use super::activate::{elu, elu_slope};
-use super::{Dense, Run, matrix, runs, vectorised};
+use super::norm::{elu, elu_slope};
+use super::{Packed, Run, matrix, runs, vectorised};
 use crate::backend::{Columns, Matrix, Routing};
 
 /// The most state values that a token has.
@@ -9,7 +9,7 @@ const MOST_STATE: usize = 4;
 
 /// The token states of a batch of samples.
 pub struct States {
-    features: Dense,
+    features: Packed,
     samples: usize,
     width: usize,
     columns: Columns,
@@ -33,18 +33,18 @@ macro_rules! with_width {
 impl States {
     pub fn new(features: &Matrix, columns: Columns, routing: &Routing) -> Self {
         let [samples, width] = features.dims();
-        Self { features: Dense::of(features), samples, width, columns, most: routing.most, runs: runs(routing) }
+        Self { features: Packed::of(features), samples, width, columns, most: routing.most, runs: runs(routing) }
     }
 
     pub fn forward(&self, parts: &[Matrix; 2]) -> Matrix {
-        let ([kernel, offsets], width) = (parts.each_ref().map(Dense::of), parts[0].dims()[1]);
+        let ([kernel, offsets], width) = (parts.each_ref().map(Packed::of), parts[0].dims()[1]);
         let values = with_width!(width, self.values(kernel.floats(), offsets.floats()));
         matrix(values, [self.most, self.samples * width])
     }
 
     pub fn backward(&self, parts: &[Matrix; 2], values: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
         let ([states, width], [tokens, _]) = (parts[0].dims(), parts[1].dims());
-        let (values, gradient) = (Dense::of(values), Dense::of(gradient));
+        let (values, gradient) = (Packed::of(values), Packed::of(gradient));
         let [of_kernel, of_offsets] =
             with_width!(width, self.gradients(states, tokens, values.floats(), gradient.floats()));
         [matrix(of_kernel, [states, width]), matrix(of_offsets, [tokens, width])]

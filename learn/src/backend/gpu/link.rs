@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use bodyshop_engine::{EngineError, Gpu};
 use burn::tensor::Device;
@@ -19,7 +19,7 @@ use crate::LearnError;
 use crate::backend::Matrix;
 
 /// The engine's device behind each of burn's.
-static LINKED: LazyLock<RwLock<HashMap<CubeDevice, Gpu>>> = LazyLock::new(Default::default);
+static LINKED: LazyLock<RwLock<HashMap<CubeDevice, Arc<Gpu>>>> = LazyLock::new(Default::default);
 
 thread_local! {
     /// For each device, this thread's counter and the number of its launches.
@@ -34,8 +34,13 @@ pub fn share(gpu: &Gpu) -> Result<Device, LearnError> {
     // cubecl has just installed handlers that panic.
     gpu.record_faults();
     let key = packed(&Matrix::empty([1, 1], &device)).device;
-    LINKED.write().unwrap_or_else(PoisonError::into_inner).insert(key, gpu.clone());
+    LINKED.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::new(gpu.clone()));
     Ok(device)
+}
+
+/// The engine's side of a tensor's device, if [`share`] made that.
+pub fn gpu_of(like: &CubeTensor) -> Option<Arc<Gpu>> {
+    LINKED.read().unwrap_or_else(PoisonError::into_inner).get(&like.device).cloned()
 }
 
 /// The counter, after `more` launches are expected to add to it, and the total that it should reach.
@@ -59,8 +64,7 @@ pub fn lend<const N: usize, T>(
     handles: [&Handle; N],
     work: impl FnOnce(&Gpu, [wgpu::BufferBinding; N]) -> Result<T, EngineError>,
 ) -> Result<T, LearnError> {
-    let gpu = LINKED.read().unwrap_or_else(PoisonError::into_inner).get(&like.device).cloned();
-    let gpu = gpu.ok_or_else(|| LearnError::device("a tensor is on a device that no `Compute` opened"))?;
+    let gpu = gpu_of(like).ok_or_else(|| LearnError::device("a tensor is on a device that no `Compute` opened"))?;
     let client = &like.client;
     let borrowed = gpu.surviving(|| {
         client.check(handles)?;

@@ -1,82 +1,115 @@
 //! Kernels for burn-wgpu. They launch without bounds checks: each tests its thread against the sizes of the very
 //! tensors that it is given, and routings hold only indices into their own tables.
 
-mod activate;
+mod blocks;
 pub mod link;
+mod norm;
 mod product;
 mod routed;
+pub mod shader;
 mod tokens;
 
 use burn::tensor::{Int, Tensor};
 use burn_wgpu::{CubeTensor, Wgpu};
-use cubecl::client::Client;
-use cubecl::prelude::{BufferArg, CubeCount, CubeDim};
+use cubecl::prelude::*;
 
 use super::autodiff::primitive;
-use super::{Activation, Columns, Kernels, Matrix, Order, Precision, Routing};
+use super::blocks::Block;
+use super::{Columns, Kernels, Layer, Matrix, Normalised, Order, Routing};
 
-pub struct Gpu;
+pub struct GpuKernels;
 
 /// Threads in a workgroup.
-const THREADS: usize = 256;
+pub const THREADS: usize = 256;
 
 /// The tensor's buffer, copied only if its rows are not already packed.
 pub fn packed(matrix: &Matrix) -> CubeTensor {
     burn_cubecl::kernel::into_contiguous(primitive::<Wgpu>(matrix.clone()))
 }
 
+fn packed_indices(indices: &Tensor<1, Int>) -> CubeTensor {
+    let indices = indices.clone().try_into_primitive::<Wgpu>().expect("indices are on the operands' device");
+    burn_cubecl::kernel::into_contiguous(indices)
+}
+
 /// An unwritten matrix with packed rows, on the device of `like`.
 pub fn blank(like: &Matrix, shape: [usize; 2]) -> Matrix {
-    let like = primitive::<Wgpu>(like.clone());
-    let handle = like.client.empty(shape[0] * shape[1] * size_of::<f32>());
-    Matrix::from_primitive::<Wgpu>(CubeTensor::new_contiguous(
-        like.client,
-        like.device,
-        shape.into(),
-        handle,
-        like.dtype,
-    ))
+    let CubeTensor { client, device, dtype, .. } = primitive::<Wgpu>(like.clone());
+    let handle = client.empty(shape[0] * shape[1] * size_of::<f32>());
+    Matrix::from_primitive::<Wgpu>(CubeTensor::new_contiguous(client, device, shape.into(), handle, dtype))
 }
 
 pub fn floats(matrix: &Matrix) -> BufferArg {
     packed(matrix).into_buffer_arg()
 }
 
-fn integers(indices: &Tensor<1, Int>) -> BufferArg {
-    let indices = indices.clone().try_into_primitive::<Wgpu>().expect("indices are on the operands' device");
-    burn_cubecl::kernel::into_contiguous(indices).into_buffer_arg()
+pub fn integers(indices: &Tensor<1, Int>) -> BufferArg {
+    packed_indices(indices).into_buffer_arg()
 }
 
-/// A launch of at least `threads` threads on the device of `like`.
-pub fn grid(like: &Matrix, threads: usize) -> (Client, CubeCount, CubeDim) {
-    let (client, size) = (primitive::<Wgpu>(like.clone()).client, CubeDim::new_1d(THREADS as u32));
-    let count = cubecl::calculate_cube_count_elemwise(&client, threads, size);
-    (client, count, size)
+/// At least `count` workgroups, and at least one, folded into as many rows as the device needs.
+fn workgroups(like: &CubeTensor, count: usize) -> CubeCount {
+    let widest =
+        link::gpu_of(like).map_or(u16::MAX.into(), |gpu| gpu.device.limits().max_compute_workgroups_per_dimension);
+    let down = (count as u32).div_ceil(widest).max(1);
+    CubeCount::Static((count as u32).div_ceil(down).max(1), down, 1)
 }
 
-impl Kernels for Gpu {
-    fn project(&self, input: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix {
-        product::project(input, kernel, heads, false, precision)
+/// The first four arguments of a launch of at least `threads` threads on the device of `like`. The kernel must hand the
+/// last to [`count_launch`].
+pub fn grid(like: &Matrix, threads: usize) -> (Client, CubeCount, CubeDim, BufferArg) {
+    let like = primitive::<Wgpu>(like.clone());
+    let (counter, count) = (link::count_launch(&like), workgroups(&like, threads.div_ceil(THREADS)));
+    let CubeTensor { client, device, .. } = like;
+    let counter = CubeTensor::new_contiguous(client.clone(), device, [1].into(), counter, burn::tensor::DType::U32);
+    (client, count, CubeDim::new_1d(THREADS as u32), counter.into_buffer_arg())
+}
+
+#[cube]
+pub fn count_launch(launches: &mut [u32]) {
+    if ABSOLUTE_POS == 0 {
+        launches[0] += 1;
+    }
+}
+
+/// Launches a `#[cube]` kernel whose first argument is the launch counter.
+macro_rules! launch {
+    ($kernel:ident, $like:expr, $threads:expr, $($argument:expr),+ $(,)?) => {{
+        let (client, count, size, launches) = $crate::backend::items::grid($like, $threads);
+        // SAFETY: the kernel stays inside the buffers whose sizes it is given.
+        unsafe { $kernel::launch_unchecked(&client, count, size, launches, $($argument),+) }
+    }};
+}
+pub(crate) use launch;
+
+impl Kernels for GpuKernels {
+    fn layer(&self, layer: &Layer) -> Matrix {
+        product::forward(layer)
     }
 
-    fn project_input_gradient(&self, gradient: &Matrix, kernel: &Matrix, heads: usize, precision: Precision) -> Matrix {
-        product::project(gradient, kernel, heads, true, precision)
+    fn layer_gradients(
+        &self,
+        layer: &Layer,
+        output: Option<&Matrix>,
+        gradient: Matrix,
+        [input, parameters]: [bool; 2],
+    ) -> [Option<Matrix>; 3] {
+        let of_input = input.then(|| product::input_gradient(layer, output, &gradient));
+        let of_parameters = parameters.then(|| product::parameter_gradients(layer, output, &gradient));
+        let [of_kernel, of_bias] = of_parameters.unwrap_or_default();
+        [of_input, of_kernel, of_bias]
     }
 
-    fn project_kernel_gradient(&self, input: &Matrix, gradient: &Matrix, heads: usize, precision: Precision) -> Matrix {
-        product::kernel_gradient(input, gradient, heads, precision)
+    fn assemble(&self, sources: &[Matrix], blocks: &[Block], shapes: &[[usize; 2]]) -> Vec<Matrix> {
+        blocks::assemble(sources, blocks, shapes)
     }
 
-    fn column_sums(&self, matrix: Matrix) -> Matrix {
-        activate::column_sums(matrix)
+    fn normalise(&self, input: Matrix, vectors: Matrix, width: usize) -> Normalised {
+        norm::forward(input, vectors, width)
     }
 
-    fn activate(&self, input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation {
-        activate::forward(input, vectors, norm_width)
-    }
-
-    fn activate_gradient(&self, activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
-        activate::backward(activation, gradient)
+    fn normalise_gradient(&self, normalised: &Normalised, gradient: &Matrix) -> [Matrix; 2] {
+        norm::backward(normalised, gradient)
     }
 
     fn token_values(&self, features: &Matrix, columns: Columns, parts: &[Matrix; 2], routing: &Routing) -> Matrix {
@@ -106,9 +139,4 @@ impl Kernels for Gpu {
     fn tabulate(&self, amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2], routing: &Routing) -> Matrix {
         routed::tabulate(amounts, order, mixed, shape, routing)
     }
-}
-
-/// Each design's first sample, which every gradient of a per-token table needs.
-fn starts(routing: &Routing) -> BufferArg {
-    integers(routing.starts.as_ref().expect("samples that are differentiated are sorted by design"))
 }

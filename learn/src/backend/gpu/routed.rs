@@ -2,7 +2,8 @@
 
 use cubecl::prelude::*;
 
-use super::{blank, floats, grid, integers, starts};
+use super::{blank, count_launch, floats, integers, launch};
+use crate::backend::items::rows_of_design;
 use crate::backend::{Matrix, Order, Routing};
 
 /// Channels that a thread holds in registers.
@@ -29,6 +30,7 @@ fn amount_index(sizes: &Amounts, token: usize, row: usize) -> usize {
 
 #[cube(launch_unchecked)]
 fn mix_tokens(
+    launches: &mut [u32],
     amounts: &[f32],
     table: &[f32],
     design: &[i32],
@@ -38,6 +40,7 @@ fn mix_tokens(
     #[comptime] each: usize,
     #[comptime] channels: usize,
 ) {
+    count_launch(launches);
     let row = ABSOLUTE_POS / channels;
     if row < sizes.rows as usize {
         let span = 2 * design[row / each] as usize;
@@ -52,6 +55,7 @@ fn mix_tokens(
 
 #[cube(launch_unchecked)]
 fn score_tokens(
+    launches: &mut [u32],
     mixed: &[f32],
     table: &[f32],
     design: &[i32],
@@ -61,6 +65,7 @@ fn score_tokens(
     #[comptime] each: usize,
     #[comptime] channels: usize,
 ) {
+    count_launch(launches);
     // A thread keeps its row, and its neighbours read the same tokens, so neither is fetched with a stride twice.
     let row = ABSOLUTE_POS;
     if row < sizes.rows as usize {
@@ -94,26 +99,31 @@ fn score_tokens(
 
 #[cube(launch_unchecked)]
 fn tabulate_tokens(
+    launches: &mut [u32],
     amounts: &[f32],
     mixed: &[f32],
     starts: &[i32],
     spans: &[i32],
     out: &mut [f32],
     sizes: &Amounts,
-    designs: u32,
+    designs: usize,
+    tokens: usize,
     #[comptime] each: usize,
     #[comptime] channels: usize,
 ) {
+    count_launch(launches);
     let channel = ABSOLUTE_POS % channels;
     let token = ABSOLUTE_POS / channels % sizes.most as usize;
     let design = ABSOLUTE_POS / channels / sizes.most as usize;
-    if design >= designs as usize {
+    if design >= designs {
         terminate!();
     }
-    if token < spans[2 * design + 1] as usize {
+    if token < rows_of_design(spans, design, designs, tokens) {
         let mut sum = 0.0f32;
-        for row in starts[design] as usize * each..starts[design + 1] as usize * each {
-            sum += amounts[amount_index(sizes, token, row)] * mixed[row * channels + channel];
+        if token < spans[2 * design + 1] as usize {
+            for row in starts[design] as usize * each..starts[design + 1] as usize * each {
+                sum += amounts[amount_index(sizes, token, row)] * mixed[row * channels + channel];
+            }
         }
         out[(spans[2 * design] as usize + token) * channels + channel] = sum;
     }
@@ -123,12 +133,9 @@ pub fn mix(amounts: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let (samples, channels) = (routing.design.dims()[0], table.dims()[1]);
     let rows = amounts.shape().num_elements() / routing.most;
     let mixed = blank(table, [samples, rows / samples * channels]);
-    let (client, count, size) = grid(table, rows * channels);
     let ([a, b, out], sizes) = ([amounts, table, &mixed].map(floats), amounts_of(order, rows, routing));
-    let (design, spans) = (integers(&routing.design), integers(&routing.spans));
-    unsafe {
-        mix_tokens::launch_unchecked(&client, count, size, a, b, design, spans, out, sizes, rows / samples, channels)
-    };
+    let [design, spans] = [&routing.design, &routing.spans].map(integers);
+    launch!(mix_tokens, table, rows * channels, a, b, design, spans, out, sizes, rows / samples, channels);
     mixed
 }
 
@@ -136,48 +143,17 @@ pub fn score(mixed: &Matrix, order: Order, table: &Matrix, routing: &Routing) ->
     let ([samples, width], channels) = (mixed.dims(), table.dims()[1]);
     let rows = samples * width / channels;
     let scores = blank(table, order.shape(routing.most, rows));
-    let (client, count, size) = grid(table, rows);
     let ([a, b, out], sizes) = ([mixed, table, &scores].map(floats), amounts_of(order, rows, routing));
-    let (design, spans) = (integers(&routing.design), integers(&routing.spans));
-    unsafe {
-        score_tokens::launch_unchecked(
-            &client,
-            count,
-            size,
-            a,
-            b,
-            design,
-            spans,
-            out,
-            sizes,
-            width / channels,
-            channels,
-        )
-    };
+    let [design, spans] = [&routing.design, &routing.spans].map(integers);
+    launch!(score_tokens, table, rows, a, b, design, spans, out, sizes, width / channels, channels);
     scores
 }
 
 pub fn tabulate(amounts: &Matrix, order: Order, mixed: &Matrix, shape: [usize; 2], routing: &Routing) -> Matrix {
     let ([samples, width], [tokens, channels], designs) = (mixed.dims(), shape, routing.spans.dims()[0] / 2);
-    let (each, table) = (width / channels, Matrix::zeros([1, tokens * channels], &mixed.device()));
-    let (client, count, size) = grid(mixed, designs * routing.most * channels);
+    let (each, table, threads) = (width / channels, blank(mixed, shape), designs * routing.most * channels);
     let ([a, b, out], sizes) = ([amounts, mixed, &table].map(floats), amounts_of(order, samples * each, routing));
-    let (starts, spans) = (starts(routing), integers(&routing.spans));
-    unsafe {
-        tabulate_tokens::launch_unchecked(
-            &client,
-            count,
-            size,
-            a,
-            b,
-            starts,
-            spans,
-            out,
-            sizes,
-            designs as u32,
-            each,
-            channels,
-        )
-    };
-    table.reshape(shape)
+    let [starts, spans] = [routing.starts(), &routing.spans].map(integers);
+    launch!(tabulate_tokens, mixed, threads, a, b, starts, spans, out, sizes, designs, tokens, each, channels);
+    table
 }

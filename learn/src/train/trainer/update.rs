@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::{Job, Network, Trainer};
 use crate::LearnError;
+use crate::backend::blocks::stack;
 use crate::backend::{download, upload};
-use crate::train::ppo::{self, Gradient, Lesson};
+use crate::train::ppo::{self, Gradient, LabelledShard};
 use crate::train::rollout::Rollout;
 
 /// What an update measured.
@@ -22,7 +22,7 @@ pub(super) struct Update {
 
 impl Trainer<'_> {
     /// The minibatches of a rollout. They are cut once, and serve every pass of both networks.
-    fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<Lesson>>, LearnError> {
+    fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<LabelledShard>>, LearnError> {
         let (Job { compute, collective, .. }, settings) = (self.job, &self.job.settings.ppo);
         let pool = &self.pool.bodies;
         let cut = |envs: Vec<usize>| {
@@ -33,15 +33,15 @@ impl Trainer<'_> {
         let shards: Vec<_> = batches.iter().flatten().collect();
         let values = ppo::values(compute, &shards, &self.nets.1, &self.weights(Network::Critic))?;
         let targets = ppo::targets(rollout, &rollout.energies()?, &values, &self.progress.levels, settings, collective);
-        let lessons = |shards: Vec<_>| shards.into_iter().map(|shard| Lesson::new(shard, &targets)).collect();
-        Ok(batches.into_iter().map(lessons).collect())
+        let labelled = |shards: Vec<_>| shards.into_iter().map(|shard| LabelledShard::new(shard, &targets)).collect();
+        Ok(batches.into_iter().map(labelled).collect())
     }
 
-    fn gradient(&self, network: Network, minibatch: &[Lesson]) -> Gradient {
+    fn gradient(&self, network: Network, minibatch: &[LabelledShard]) -> Gradient {
         let (weights, (policy, critic), settings) = (self.weights(network), &self.nets, &self.job.settings.ppo);
-        let parts = self.job.compute.map(minibatch, |lesson| match network {
-            Network::Policy => lesson.policy_gradient(policy, &weights, settings),
-            Network::Critic => lesson.critic_gradient(critic, &weights),
+        let parts = self.job.compute.map(minibatch, |shard| match network {
+            Network::Policy => shard.policy_gradient(policy, &weights, settings),
+            Network::Critic => shard.critic_gradient(critic, &weights),
         });
         parts.into_iter().reduce(std::ops::Add::add).expect("a minibatch has at least one environment")
     }
@@ -52,8 +52,9 @@ impl Trainer<'_> {
         let (mut minibatches, samples) = (self.minibatches(&rollout, rng)?, rollout.outcomes.len() as f32);
         drop(rollout);
         let rates = |network: Network, rate: f64| {
-            let paces = self.layout(network).paces(&download(self.optimisers[network as usize].parameters.clone())?);
-            Ok::<_, LearnError>(upload(paces, [self.layout(network).count()], compute.device()) * rate)
+            let rate_scales =
+                self.layout(network).rate_scales(&download(self.optimisers[network as usize].parameters.clone())?);
+            Ok::<_, LearnError>(upload(rate_scales, [self.layout(network).count()], compute.device()) * rate)
         };
         let (mut losses, mut exchange_seconds) = (Vec::new(), 0.0);
         for (network, epochs, rates) in [
@@ -61,29 +62,31 @@ impl Trainer<'_> {
             (Network::Critic, ppo.critic_epochs, rates(Network::Critic, self.progress.scheduled(ppo.critic_rate))?),
         ] {
             let mut update = self.progress.iteration * epochs * ppo.minibatches as u64;
-            let mut sums = Tensor::<2>::zeros([1, 3], compute.device());
             for _ in 0..epochs {
                 minibatches.shuffle(rng);
                 for minibatch in &minibatches {
-                    let Gradient { flat, losses } = self.gradient(network, minibatch);
-                    let mut mean = flat * (ppo.minibatches as f32 / samples);
+                    let Gradient { mut flat, losses: own } = self.gradient(network, minibatch);
                     if collective.size() > 1 {
-                        let (shape, mut values) = (mean.dims(), download(mean)?);
+                        let (shape, mut values) = (flat.dims(), download(flat)?);
                         let started = Instant::now();
                         collective.average(&mut values);
-                        mean = upload(values, shape, compute.device());
+                        flat = upload(values, shape, compute.device());
                         exchange_seconds += started.elapsed().as_secs_f64();
                     }
-                    (sums, update) = (sums + losses, update + 1);
-                    self.optimisers[network as usize].step(mean, &rates, ppo.gradient_norm as f32, update);
+                    update += 1;
+                    losses.push(own);
+                    let to_mean = ppo.minibatches as f32 / samples;
+                    self.optimisers[network as usize].step(flat, to_mean, &rates, ppo.gradient_norm as f32, update);
                 }
             }
-            losses.push(sums / (epochs.max(1) as f32 * samples));
         }
-        let losses = download(Tensor::cat(losses, 1))?;
-        Ok(Update {
-            losses: [losses[0], losses[1], losses[2], losses[3..].iter().sum::<f32>() / 3.0],
-            exchange_seconds,
-        })
+        let losses = download(stack(&losses))?;
+        let (policy, critic) = losses.as_chunks::<3>().0.split_at(ppo.policy_epochs as usize * ppo.minibatches);
+        let means = |sums: &[[f32; 3]]| {
+            let epochs = (sums.len() / ppo.minibatches).max(1) as f32;
+            [0, 1, 2].map(|at| sums.iter().fold(0.0, |total, sums| total + sums[at]) / (epochs * samples))
+        };
+        let ([loss, divergence, entropy], errors) = (means(policy), means(critic));
+        Ok(Update { losses: [loss, divergence, entropy, errors.iter().sum::<f32>() / 3.0], exchange_seconds })
     }
 }

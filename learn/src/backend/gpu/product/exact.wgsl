@@ -7,9 +7,7 @@ const LINE = TILE + 4u;
 var<workgroup> left_step: array<f32, STEP * LINE>;
 var<workgroup> right_step: array<f32, STEP * LINE>;
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let tile = tile_of(group);
+fn multiply(tile: Tile, thread: u32) {
     let row = thread / 16u * 4u;
     let column = thread % 16u * 4u;
     var sums: array<vec4f, 4u * SQUARES * SQUARES>;

@@ -1,14 +1,8 @@
-//! Dense products and their gradients. A few fixed kernels take every shape, so nothing is autotuned.
+//! Dense layers and their gradients. A few fixed kernels take every shape, so nothing is autotuned.
 
-use cubecl::ir::metadata::Info;
-use cubecl::ir::{ElemType, UIntKind};
-use cubecl::prelude::*;
-use cubecl::server::{KernelArguments, MetadataBindingInfo};
-use cubecl::{CubeKernel, PrecompiledSource};
-
-use super::activate::column_sums;
-use super::{blank, packed};
-use crate::backend::{Matrix, Precision};
+use super::shader::{self, Shader};
+use super::{THREADS, blank};
+use crate::backend::{Layer, Matrix, Precision};
 
 /// Smaller kernels gain little from tensor cores, and they are the ones that read the designs' fine detail.
 const LEAST_ROUNDED_SIDE: usize = 128;
@@ -19,37 +13,44 @@ const LEAST_PART_DEPTH: usize = 128;
 /// The side of the square that a workgroup computes; narrow products in f32 take half of it.
 const TILE: usize = 128;
 
-/// One side of a product: a matrix, read as lines that are summed along their depth.
-struct Operand<'a> {
-    matrix: &'a Matrix,
-    /// Its rows are the lines; otherwise its columns are.
-    along_depth: bool,
-    /// From one head's values to the next's.
-    head_step: usize,
+/// Which of a layer's three products.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Pass {
+    Forward,
+    InputGradient,
+    KernelGradient,
 }
 
 /// One compiled form of the product.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 struct Product {
     tile: usize,
-    along_depth: [bool; 2],
+    pass: Pass,
     precision: Precision,
 }
 
 impl Product {
-    fn new(shape: [usize; 2], along_depth: [bool; 2], precision: Precision) -> Self {
+    fn new(layer: &Layer, pass: Pass, shape: [usize; 2]) -> Self {
+        let is_large = layer.sides().iter().all(|&side| side >= LEAST_ROUNDED_SIDE);
+        let precision = if is_large { layer.precision } else { Precision::Exact };
         let is_narrow = precision == Precision::Exact && shape.iter().any(|&side| side <= TILE / 2);
-        Self { tile: if is_narrow { TILE / 2 } else { TILE }, along_depth, precision }
+        Self { tile: if is_narrow { TILE / 2 } else { TILE }, pass, precision }
+    }
+}
+
+impl Shader for Product {
+    fn buffers(&self) -> Vec<String> {
+        ["left", "right", "out", "bias", "outputs"].map(String::from).into()
     }
 
-    fn threads(&self) -> u32 {
+    fn threads(&self) -> usize {
         match self.precision {
-            Precision::Exact => 256,
-            Precision::TensorCores { lanes, .. } => 8 * lanes,
+            Precision::Exact => THREADS,
+            Precision::TensorCores { lanes, .. } => 8 * lanes as usize,
         }
     }
 
-    fn wgsl(&self) -> String {
+    fn source(&self) -> String {
         let (head, body) = match self.precision {
             Precision::Exact => ("const STEP = 16u;".to_owned(), include_str!("exact.wgsl")),
             Precision::TensorCores { side, lanes } => (
@@ -63,94 +64,73 @@ impl Product {
                 include_str!("tensor_cores.wgsl"),
             ),
         };
-        let (Self { tile, along_depth: [left, right], .. }, threads) = (self, self.threads());
-        format!(
-            "{head} const TILE = {tile}u; const THREADS = {threads}u;
-            const LEFT_ALONG_DEPTH = {left}; const RIGHT_ALONG_DEPTH = {right};\n{}{body}",
-            include_str!("operands.wgsl")
-        )
+        let (tile, pass) = (self.tile, self.pass as u32);
+        format!("{head} const TILE = {tile}u; const PASS = {pass}u;\n{}{body}", include_str!("operands.wgsl"))
+    }
+
+    fn built_ins(&self) -> [&'static str; 2] {
+        match self.precision {
+            Precision::Exact => ["", ""],
+            Precision::TensorCores { .. } => [
+                "@builtin(subgroup_id) own_subgroup: u32, @builtin(subgroup_invocation_id) own_lane: u32",
+                "subgroup = own_subgroup; lane = own_lane;",
+            ],
+        }
     }
 }
 
-impl KernelMetadata for Product {
-    fn id(&self) -> KernelId {
-        KernelId::new::<Self>().info(self.clone()).mode(ExecutionMode::Unchecked)
-    }
-
-    fn address_type(&self) -> ElemType {
-        UIntKind::U32.into()
-    }
-}
-
-impl CubeKernel for Product {
-    fn define(&self) -> KernelDefinition {
-        let size = CubeDim::new_1d(self.threads());
-        let settings = KernelSettings::new(size.0, ExecutionMode::Unchecked, AddressType::U32);
-        KernelDefinition { body: Scope::root(settings.clone()), settings, info: Info::default() }
-    }
-
-    fn source(&self) -> Option<PrecompiledSource> {
-        Some(PrecompiledSource { source: self.wgsl(), entrypoint_name: "main".into(), lang: "wgsl" })
-    }
-}
-
-/// The sizes of one head's product, and where its result goes.
-struct Sizes {
+/// One head's product, `[rows, depth] · [depth, columns]`, and the steps from one head's values to the next's.
+struct ProductSizes {
     shape: [usize; 2],
     depth: usize,
-    heads: usize,
     parts: usize,
-    out_stride: usize,
-    out_head: usize,
+    /// In the left operand, the right one and the result.
+    head_steps: [usize; 3],
 }
 
-fn multiply([left, right]: [Operand; 2], sizes: Sizes, precision: Precision, out_shape: [usize; 2]) -> Matrix {
-    let Sizes { shape: [rows, columns], depth, heads, parts, out_stride, out_head } = sizes;
-    let product = Product::new(sizes.shape, [left.along_depth, right.along_depth], precision);
-    let out = blank(left.matrix, out_shape);
+/// `buffers` are those that [`Product`] names. `bias` and `outputs` are ignored where the layer has no bias or no ELU.
+fn multiply(product: Product, layer: &Layer, sizes: ProductSizes, buffers: [&Matrix; 5]) {
+    let ProductSizes { shape: [rows, columns], depth, parts, head_steps } = sizes;
+    let [left_stride, right_stride, out_stride] = [0, 1, 2].map(|at| buffers[at].dims()[1]);
+    let [across, down] = [columns, rows].map(|side| side.div_ceil(product.tile));
     let words = [
-        [rows, columns, depth, depth.div_ceil(parts)],
-        [heads, left.matrix.dims()[1], right.matrix.dims()[1], out_stride],
-        [left.head_step, right.head_step, out_head, out_shape[1]],
+        &[rows, columns, depth, depth.div_ceil(parts), layer.heads, parts, across, down][..],
+        &[left_stride, right_stride, out_stride, buffers[2].shape().num_elements() / parts],
+        &head_steps,
+        &[layer.bias.is_some().into(), layer.elu.into()],
     ];
-    let words: Vec<u32> = words.as_flattened().iter().map(|&word| word as u32).collect();
-    let tensors = [left.matrix, right.matrix, &out].map(packed);
-    let buffers = tensors.iter().map(|tensor| tensor.handle.clone().binding()).collect();
-    let info = MetadataBindingInfo::custom(bytemuck::pod_collect_to_vec(&words));
-    let [across, down, deep] = [columns.div_ceil(product.tile), rows.div_ceil(product.tile), parts * heads];
-    let count = CubeCount::Static(across as u32, down as u32, deep as u32);
-    tensors[0].client.launch(Box::new(product), count, KernelArguments::new().with_buffers(buffers).with_info(info));
+    shader::launch(product, across * down * layer.heads * parts, &buffers, &[], &words.concat());
+}
+
+pub fn forward(layer: &Layer) -> Matrix {
+    let (rows, [inputs, outputs]) = (layer.input.dims()[0], layer.sides());
+    let (out, shape) = (blank(&layer.input, [rows, layer.heads * outputs]), [rows, outputs]);
+    let sizes = ProductSizes { shape, depth: inputs, parts: 1, head_steps: [inputs, inputs * outputs, outputs] };
+    let buffers = [&layer.input, &layer.kernel, &out, layer.bias.as_ref().unwrap_or(&out), &out];
+    multiply(Product::new(layer, Pass::Forward, shape), layer, sizes, buffers);
     out
 }
 
-/// What suits a kernel with these sides.
-fn suited(precision: Precision, sides: [usize; 2]) -> Precision {
-    if sides.iter().all(|&side| side >= LEAST_ROUNDED_SIDE) { precision } else { Precision::Exact }
+pub fn input_gradient(layer: &Layer, output: Option<&Matrix>, gradient: &Matrix) -> Matrix {
+    let (rows, [inputs, outputs]) = (layer.input.dims()[0], layer.sides());
+    let (out, shape) = (blank(gradient, layer.input.dims()), [rows, inputs]);
+    let sizes = ProductSizes { shape, depth: outputs, parts: 1, head_steps: [outputs, inputs * outputs, inputs] };
+    let buffers = [gradient, &layer.kernel, &out, &out, output.unwrap_or(&out)];
+    multiply(Product::new(layer, Pass::InputGradient, shape), layer, sizes, buffers);
+    out
 }
 
-/// Each head's rows times its kernel, or times that kernel's transpose.
-pub fn project(input: &Matrix, kernel: &Matrix, heads: usize, transposed: bool, precision: Precision) -> Matrix {
-    let (rows, sides) = (input.dims()[0], [kernel.dims()[0] / heads, kernel.dims()[1]]);
-    let [depth, columns] = if transposed { [sides[1], sides[0]] } else { sides };
-    let operands = [
-        Operand { matrix: input, along_depth: true, head_step: depth },
-        Operand { matrix: kernel, along_depth: transposed, head_step: depth * columns },
-    ];
-    let sizes =
-        Sizes { shape: [rows, columns], depth, heads, parts: 1, out_stride: heads * columns, out_head: columns };
-    multiply(operands, sizes, suited(precision, sides), [rows, heads * columns])
-}
-
-/// One long sum over the samples would occupy a few workgroups, so it is cut into parts that are added afterwards.
-pub fn kernel_gradient(input: &Matrix, gradient: &Matrix, heads: usize, precision: Precision) -> Matrix {
-    let (depth, shape @ [inputs, outputs]) = (input.dims()[0], [input, gradient].map(|it| it.dims()[1] / heads));
+/// The gradients of the kernel and of any bias, in parts: one long sum over the samples would occupy few workgroups.
+pub fn parameter_gradients(layer: &Layer, output: Option<&Matrix>, gradient: &Matrix) -> [Option<Matrix>; 2] {
+    let (depth, shape @ [inputs, outputs], heads) = (layer.input.dims()[0], layer.sides(), layer.heads);
+    let product = Product::new(layer, Pass::KernelGradient, shape);
     let tiles = heads * inputs.div_ceil(TILE) * outputs.div_ceil(TILE);
     let parts = (BUSY_WORKGROUPS / tiles).min(depth / LEAST_PART_DEPTH).clamp(1, MOST_PARTS);
-    let operands = [
-        Operand { matrix: input, along_depth: false, head_step: inputs },
-        Operand { matrix: gradient, along_depth: false, head_step: outputs },
-    ];
-    let sizes = Sizes { shape, depth, heads, parts, out_stride: outputs, out_head: inputs * outputs };
-    let parts = multiply(operands, sizes, suited(precision, shape), [parts, heads * inputs * outputs]);
-    column_sums(parts).reshape([heads * inputs, outputs])
+    let of_kernel = blank(gradient, [parts * heads * inputs, outputs]);
+    let bias_parts = parts * product.threads().div_ceil(product.tile);
+    let of_bias = layer.bias.as_ref().map(|_| blank(gradient, [bias_parts, heads * outputs]));
+    let sizes = ProductSizes { shape, depth, parts, head_steps: [inputs, outputs, inputs * outputs] };
+    let [bias, output] = [of_bias.as_ref(), output].map(|used| used.unwrap_or(&of_kernel));
+    multiply(product, layer, sizes, [&layer.input, gradient, &of_kernel, bias, output]);
+    [Some(of_kernel), of_bias]
 }

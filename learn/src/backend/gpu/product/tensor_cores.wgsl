@@ -12,6 +12,8 @@ const LARGEST_HALF = 65504.0;
 var<workgroup> left_step: array<f16, LEFT_LINE * select(STEP, TILE, LEFT_ALONG_DEPTH)>;
 var<workgroup> right_step: array<f16, RIGHT_LINE * select(STEP, TILE, RIGHT_ALONG_DEPTH)>;
 var<workgroup> finished: array<f32, SUBGROUPS * SIDE * SIDE>;
+var<private> subgroup: u32;
+var<private> lane: u32;
 
 fn staged(at: vec2u, line: u32, along_depth: bool) -> u32 {
     return select(at.x + at.y * line, at.x * line + at.y, along_depth);
@@ -21,14 +23,7 @@ fn half(value: f32) -> f16 {
     return f16(clamp(value, -LARGEST_HALF, LARGEST_HALF));
 }
 
-@compute @workgroup_size(THREADS)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-    @builtin(subgroup_id) subgroup: u32,
-    @builtin(subgroup_invocation_id) lane: u32,
-) {
-    let tile = tile_of(group);
+fn multiply(tile: Tile, thread: u32) {
     let row = subgroup / SUBGROUPS_ACROSS * DOWN * SIDE;
     let column = subgroup % SUBGROUPS_ACROSS * ACROSS * SIDE;
     var sums: array<Sum, DOWN * ACROSS>;

@@ -1,7 +1,7 @@
 //! Bias, layer norm and ELU in one pass over each row.
 
-use super::{Dense, matrix, vectorised};
-use crate::backend::{Activation, Matrix, NORM_EPSILON};
+use super::{Packed, matrix, vectorised};
+use crate::backend::{Matrix, NORM_EPSILON, Normalised};
 
 const LANES: usize = 16;
 
@@ -43,11 +43,36 @@ fn mean_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     total / a.len() as f32
 }
 
-pub fn forward(input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Activation {
+/// Adds a bias to every row, and applies ELU if asked.
+pub fn finish(values: &mut [f32], bias: &[f32], then_elu: bool) {
+    vectorised!({
+        for row in values.chunks_exact_mut(bias.len()) {
+            if then_elu {
+                row.iter_mut().zip(bias).for_each(|(value, bias)| *value = elu(*value + bias));
+            } else {
+                row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
+            }
+        }
+    });
+}
+
+/// The gradient before an ELU, from its output and the gradient after it.
+pub fn before_elu(output: &Matrix, gradient: &Matrix) -> Matrix {
+    let (shape, dense) = (gradient.dims(), [output, gradient].map(Packed::of));
+    let [output, gradient] = dense.each_ref().map(Packed::floats);
+    let mut slopes = vec![0.0; output.len()];
+    vectorised!({
+        for ((slope, output), gradient) in slopes.iter_mut().zip(output).zip(gradient) {
+            *slope = gradient * elu_slope(*output);
+        }
+    });
+    matrix(slopes, shape)
+}
+
+pub fn forward(input: Matrix, vectors: Matrix, width: usize) -> Normalised {
     let [rows, columns] = input.dims();
-    let width = norm_width.unwrap_or(columns);
     assert!(width.is_multiple_of(LANES) && columns.is_multiple_of(width));
-    let (dense_input, dense_vectors) = (Dense::of(&input), Dense::of(&vectors));
+    let (dense_input, dense_vectors) = (Packed::of(&input), Packed::of(&vectors));
     let (values, parts) = (dense_input.floats(), dense_vectors.floats());
     let run_count = rows * columns / width;
     let (mut output, mut moments) = (vec![0.0; values.len()], vec![0.0; 2 * run_count]);
@@ -56,12 +81,6 @@ pub fn forward(input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Act
             let (x, y) = (&values[run * width..][..width], &mut output[run * width..][..width]);
             let parts = &parts[run * width % columns..];
             let bias = &parts[..width];
-            if norm_width.is_none() {
-                for i in 0..width {
-                    y[i] = elu(x[i] + bias[i]);
-                }
-                continue;
-            }
             let (gain, shift) = (&parts[columns..][..width], &parts[2 * columns..][..width]);
             let mean = mean_of(x, bias, |x, bias| x + bias);
             let variance = mean_of(x, bias, |x, bias| (x + bias - mean) * (x + bias - mean));
@@ -73,15 +92,15 @@ pub fn forward(input: Matrix, vectors: Matrix, norm_width: Option<usize>) -> Act
         }
     });
     let (output, moments) = (matrix(output, [rows, columns]), matrix(moments, [run_count, 2]));
-    Activation { input, vectors, norm_width, output, moments }
+    Normalised { input, vectors, width, output, moments }
 }
 
-pub fn backward(activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
+pub fn backward(normalised: &Normalised, gradient: &Matrix) -> [Matrix; 2] {
     let [rows, columns] = gradient.dims();
-    let width = activation.norm_width.unwrap_or(columns);
-    let dense = [&activation.input, &activation.vectors, &activation.output, &activation.moments, gradient];
-    let dense = dense.map(Dense::of);
-    let [input, parts, output, moments, gradient] = dense.each_ref().map(Dense::floats);
+    let width = normalised.width;
+    let dense = [&normalised.input, &normalised.vectors, &normalised.output, &normalised.moments, gradient];
+    let dense = dense.map(Packed::of);
+    let [input, parts, output, moments, gradient] = dense.each_ref().map(Packed::floats);
     let (mut of_input, mut of_parts) = (vec![0.0; input.len()], vec![0.0; parts.len()]);
     let mut scratch = vec![0.0; width];
     vectorised!({
@@ -91,29 +110,26 @@ pub fn backward(activation: &Activation, gradient: &Matrix) -> [Matrix; 2] {
             for i in 0..width {
                 of_x[i] = of_y[i] * elu_slope(y[i]);
             }
-            if activation.norm_width.is_some() {
-                let (x, mean, inverse) = (&input[at..][..width], moments[2 * run], moments[2 * run + 1]);
-                let (bias, gain) = (&parts[column..][..width], &parts[columns + column..][..width]);
-                let (of_gain, of_shift) = of_parts[columns + column..].split_at_mut(columns);
-                let (of_gain, of_shift, normal) =
-                    (&mut of_gain[..width], &mut of_shift[..width], &mut scratch[..width]);
-                for i in 0..width {
-                    normal[i] = (x[i] + bias[i] - mean) * inverse;
-                }
-                for i in 0..width {
-                    of_shift[i] += of_x[i];
-                    of_gain[i] += of_x[i] * normal[i];
-                    of_x[i] *= gain[i];
-                }
-                let (along_ones, along_normal) = (mean_of(of_x, normal, |g, _| g), mean_of(of_x, normal, |g, n| g * n));
-                for i in 0..width {
-                    of_x[i] = inverse * (of_x[i] - along_ones - normal[i] * along_normal);
-                }
+            let (x, mean, inverse) = (&input[at..][..width], moments[2 * run], moments[2 * run + 1]);
+            let (bias, gain) = (&parts[column..][..width], &parts[columns + column..][..width]);
+            let (of_gain, of_shift) = of_parts[columns + column..].split_at_mut(columns);
+            let (of_gain, of_shift, normal) = (&mut of_gain[..width], &mut of_shift[..width], &mut scratch[..width]);
+            for i in 0..width {
+                normal[i] = (x[i] + bias[i] - mean) * inverse;
+            }
+            for i in 0..width {
+                of_shift[i] += of_x[i];
+                of_gain[i] += of_x[i] * normal[i];
+                of_x[i] *= gain[i];
+            }
+            let (along_ones, along_normal) = (mean_of(of_x, normal, |g, _| g), mean_of(of_x, normal, |g, n| g * n));
+            for i in 0..width {
+                of_x[i] = inverse * (of_x[i] - along_ones - normal[i] * along_normal);
             }
             for (of_bias, of_x) in of_parts[column..][..width].iter_mut().zip(of_x) {
                 *of_bias += *of_x;
             }
         }
     });
-    [matrix(of_input, [rows, columns]), matrix(of_parts, activation.vectors.dims())]
+    [matrix(of_input, [rows, columns]), matrix(of_parts, normalised.vectors.dims())]
 }
