@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
 use bodyshop_learn::{Backend, Compute, LearnError, Model, Ranks};
-use bodyshop_robots::{Imported, Robot, RobotError, resolve};
+use bodyshop_robots::{Imported, Robot, RobotError};
 
 /// The choice of device.
 #[derive(clap::Args)]
@@ -127,6 +127,15 @@ impl ModelArgs {
 /// Reads a model file or folder. The word `shipped` means the model inside the binary, unless such a file exists.
 pub fn load_model(path: &Path) -> Result<Model, LearnError> {
     if path == Path::new("shipped") && !path.exists() { Model::shipped() } else { Model::load(path) }
+}
+
+/// As [`bodyshop_robots::resolve`], and says which profiles are in use.
+pub fn resolve(arguments: &[String]) -> Vec<(String, Result<Imported, RobotError>)> {
+    let robots = bodyshop_robots::resolve(arguments);
+    for report in robots.iter().filter_map(|(_, imported)| imported.as_ref().ok()?.profile_report.as_ref()) {
+        crate::terminal::log_line(&format!("note: {report}"));
+    }
+    robots
 }
 
 /// Every robot that the arguments name, with its name as given, or the first error.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use bodyshop_learn::write_atomically;
 use bodyshop_record::read_json;
+use bodyshop_robots::files::write_atomically;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -71,8 +71,7 @@ impl OutFolder {
     /// Writes a file whole or not at all, making its folder if need be.
     pub fn write(&self, name: &str, bytes: &[u8]) -> anyhow::Result<()> {
         let path = self.join(name);
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        Ok(write_atomically(&path, bytes, || Ok(()))?)
+        anyhow::Context::with_context(write_atomically(&path, bytes), || format!("cannot write {}", path.display()))
     }
 
     /// Writes indented JSON.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use bodyshop_robots::export::staged_beside;
+use bodyshop_robots::files::Staged;
 
 use crate::exit::BadInput;
 
@@ -39,16 +39,10 @@ impl OutputFile {
 
     /// Writes the file and says so.
     pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
-        let write = || -> std::io::Result<()> {
-            let staged = staged_beside(&self.path, contents)?;
-            if self.replace {
-                staged.persist(&self.path)?
-            } else {
-                staged.persist_noclobber(&self.path)?
-            };
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", self.path.display()))?;
+        let place = if self.replace { Staged::replace } else { Staged::create };
+        Staged::new(&self.path, contents)
+            .and_then(place)
+            .with_context(|| format!("cannot write {}", self.path.display()))?;
         eprintln!("wrote {}", self.path.display());
         Ok(())
     }

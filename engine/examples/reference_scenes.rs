@@ -4,7 +4,7 @@ use std::error::Error;
 use std::f64::consts::FRAC_PI_2;
 use std::path::PathBuf;
 
-use bodyshop_robots::{Geometry, Imported, Pose, Robot, Shape, export, families, import_urdf};
+use bodyshop_robots::{Geometry, Imported, Pose, Robot, Shape, export, families, import_urdf, motors};
 use glam::{DQuat, DVec3};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -13,6 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut robots =
         ["quadruped", "biped", "humanoid", "hexapod"].map(built_in).into_iter().collect::<Result<Vec<_>, _>>()?;
     robots.extend([with_odd_feet(robots[0].clone()), with_flat_odd_feet(robots[1].clone())]);
+    robots.extend([with_real_motors(robots[0].clone())]);
     for imported in &robots {
         let path = folder.join(&*imported.robot.name);
         std::fs::write(path.with_extension("xml"), export::mjcf(imported, &imported.robot)?.text)?;
@@ -36,6 +37,15 @@ fn with_odd_feet(mut quadruped: Imported) -> Imported {
     }
     robot.root_from_trunk = Pose { position_m: DVec3::new(0.1, -0.05, 0.02), rotation: askew };
     (robot.name, robot.ground_friction) = ("quadruped-odd-feet".into(), 0.6);
+    quadruped
+}
+
+/// Motors so slow that a flailing leg reaches the speeds at which their torque falls.
+fn with_real_motors(mut quadruped: Imported) -> Imported {
+    let row = |model| motors::builtin().iter().find(|motor| motor.model.as_deref() == Some(model));
+    let rows = ["XH540-W270", "EC-A4310-P2-36", "DM-J4340"].map(|model| row(model).expect("a row of the table"));
+    quadruped.robot.joints.iter_mut().zip(rows.iter().cycle()).for_each(|(joint, motor)| joint.fit(motor));
+    quadruped.robot.name = "quadruped-real-motors".into();
     quadruped
 }
 

@@ -44,6 +44,8 @@ def stir(model: Any, data: Any, case: int, random: np.random.Generator) -> None:
 def record(scene: Path) -> dict[str, Any]:
     model = mujoco.MjModel.from_xml_path(str(scene))
     model.opt.tolerance, model.opt.iterations = 1e-14, 200
+    # Only feet meet the ground in the engine.
+    model.geom_conaffinity = 0
     data = mujoco.MjData(model)
     random = np.random.default_rng(0)
     by_joint = np.argsort(model.actuator_trnid[:, 0])

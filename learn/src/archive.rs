@@ -1,15 +1,11 @@
 //! The container of models and checkpoints: a safetensors file with a versioned, checksummed header.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
-use std::path::Path;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::LearnError;
 
 /// The one metadata key. With several, their order in the file would vary from run to run.
 const KEY: &str = "bodyshop";
@@ -109,22 +105,4 @@ impl Archive {
             serde_json::from_value(header.contents).map_err(|problem| Unreadable::Damaged(problem.to_string()))?;
         Ok((archive, contents))
     }
-}
-
-/// Writes a whole file or leaves the old one. `before_rename` runs once the new bytes are safely on disk.
-pub fn write_atomically(
-    path: &Path,
-    bytes: &[u8],
-    before_rename: impl FnOnce() -> std::io::Result<()>,
-) -> Result<(), LearnError> {
-    // A fixed name, so that a killed run's leftover is reused and does not pile up.
-    let partial = path.with_added_extension("partial");
-    let write = || {
-        let mut file = std::fs::File::create(&partial)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        before_rename()?;
-        std::fs::rename(&partial, path)
-    };
-    write().inspect_err(|_| drop(std::fs::remove_file(&partial))).map_err(LearnError::file(path))
 }

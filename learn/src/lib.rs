@@ -23,7 +23,6 @@ mod widen;
 
 pub use adapt::{AdaptProgress, Adaptation, Adapted, Budget, Limit};
 pub use agent::{Agent, StateBank};
-pub use archive::write_atomically;
 pub use backend::{Backend, Compute, download, ops, upload};
 pub use cluster::Ranks;
 pub use collective::{Alone, Collective};

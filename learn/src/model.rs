@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::LearnError;
-use crate::archive::{Archive, Format, Unreadable, write_atomically};
+use crate::archive::{Archive, Format, Unreadable};
 use crate::network::{CriticNet, Layout, NetworkShape, PolicyNet, Preset, Scaling};
 use crate::train::DesignMix;
 
@@ -141,7 +141,7 @@ impl Model {
 
     /// Writes the model, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<(), LearnError> {
-        write_atomically(path, &self.encode(), || Ok(()))
+        bodyshop_robots::files::write_atomically(path, &self.encode()).map_err(LearnError::file(path))
     }
 
     /// A SHA-256 of the parameters, in hexadecimal.

@@ -8,6 +8,7 @@ mod error;
 pub mod export;
 pub mod families;
 mod figures;
+pub mod files;
 mod import;
 mod inertial;
 mod kinematics;

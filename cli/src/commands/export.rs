@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_robots::{Format, Imported, export, resolve};
+use bodyshop_robots::{Format, Imported, export};
 
 use crate::exit::successes;
+use crate::options::resolve;
 
 /// Write robots as URDF and as a MuJoCo scene, each with a profile that holds every guess.
 #[derive(clap::Args)]

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cases: Cases = input_file::parse(&args.input, MAX_INPUT_MIB, |text| {
         serde_json::from_str(text).context("the file is not in the form that `bodyshop simulate --help` describes")
     })?;
-    let Ok([(_, imported)]) = <[_; 1]>::try_from(bodyshop_robots::resolve(std::slice::from_ref(&args.robot))) else {
+    let Ok([(_, imported)]) = <[_; 1]>::try_from(crate::options::resolve(std::slice::from_ref(&args.robot))) else {
         bail!(BadInput(format!("{} stands for several robots; name one of them", args.robot)));
     };
     let robot = imported?.robot;

@@ -79,10 +79,14 @@ fn a_full_disk_is_an_error_that_keeps_the_last_good_state() {
     let run = TinyRun::new();
     stop_by("TERM", &run);
     let before = [CHECKPOINT, MODEL].map(|name| run.read(name));
-    // Every write to this device fails as on a full disk.
-    std::os::unix::fs::symlink("/dev/full", run.path(CHECKPOINT).with_added_extension("partial")).unwrap();
-    let messages = stderr_of(&run.command(ENDLESS).args(["--checkpoint-every", "0"]).output().unwrap(), 1);
-    assert!(messages.contains(CHECKPOINT) && messages.contains("No space left"), "{messages}");
+    // A limit on the size of files fails the checkpoint half way, as a full disk does.
+    let (train, mut limited) = (run.command(ENDLESS), std::process::Command::new("sh"));
+    let limit = format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", before[0].len() / 2 / 512);
+    limited.args(["-c", &limit, "sh"]).arg(train.get_program()).args(train.get_args());
+    limited.envs(train.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    limited.current_dir(train.get_current_dir().unwrap_or(".".as_ref()));
+    let messages = stderr_of(&limited.args(["--checkpoint-every", "0"]).output().unwrap(), 1);
+    assert!(messages.contains(CHECKPOINT) && messages.contains("too large"), "{messages}");
     assert!([CHECKPOINT, MODEL].map(|name| run.read(name)) == before);
     assert_ends_undisturbed(&run);
 }

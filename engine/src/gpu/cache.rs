@@ -5,7 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use bodyshop_robots::export::staged_beside;
+use bodyshop_robots::files::write_atomically;
 
 /// A cache only grows, so one past this size is started afresh.
 const MAX_BYTES: usize = 256 << 20;
@@ -42,8 +42,7 @@ fn read_intact(path: &Path) -> Option<Vec<u8>> {
 }
 
 fn write_checked(path: &Path, data: &[u8]) -> io::Result<()> {
-    staged_beside(path, &[&crc32c::crc32c(data).to_le_bytes(), data].concat())?.persist(path)?;
-    Ok(())
+    write_atomically(path, &[&crc32c::crc32c(data).to_le_bytes(), data].concat())
 }
 
 #[cfg(test)]

@@ -5,10 +5,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use bodyshop_robots::files::{Staged, remove_leftovers, write_atomically};
+
 use super::checkpoint::Checkpoint;
 use super::journal::{Journal, METRICS_FILE};
 use super::{Job, Metrics, Progress, RandomDesigns, Settings, Trainer};
-use crate::archive::{Unreadable, write_atomically};
+use crate::archive::Unreadable;
 use crate::{LearnError, Model};
 
 /// The model's name in a run's folder.
@@ -120,7 +122,8 @@ impl<'a> RunFolder<'a> {
         }
         let open = |lock| {
             let settings = toml::to_string(job.settings).expect("settings are plain data");
-            write_atomically(&folder.join(SETTINGS_FILE), settings.as_bytes(), || Ok(()))?;
+            remove_leftovers(folder).map_err(LearnError::file(folder))?;
+            write(&folder.join(SETTINGS_FILE), settings.as_bytes())?;
             Journal::resume(folder, &trainer.progress).map(|journal| (journal, lock))
         };
         let files = lock.map(open).transpose()?;
@@ -170,10 +173,18 @@ impl<'a> RunFolder<'a> {
         let Some((journal, _)) = &self.files else { return Ok(()) };
         journal.sync()?;
         let [newest, previous] = CHECKPOINT_FILES.map(|name| self.folder.join(name));
-        write_atomically(&newest, &checkpoint, || {
-            if self.newest_is_whole { std::fs::rename(&newest, &previous) } else { Ok(()) }
-        })?;
+        let replace = |staged: Staged| {
+            if self.newest_is_whole {
+                std::fs::rename(&newest, &previous)?;
+            }
+            staged.replace()
+        };
+        Staged::new(&newest, &checkpoint).and_then(replace).map_err(LearnError::file(&newest))?;
         self.newest_is_whole = true;
-        write_atomically(&self.folder.join(MODEL_FILE), &model, || Ok(()))
+        write(&self.folder.join(MODEL_FILE), &model)
     }
+}
+
+fn write(path: &Path, contents: &[u8]) -> Result<(), LearnError> {
+    write_atomically(path, contents).map_err(LearnError::file(path))
 }

@@ -138,14 +138,10 @@ impl Cache {
     pub fn fetch(&self, entry: &Entry, origin: &Origin) -> Result<usize, FetchError> {
         let mut fetched = 0;
         for (file, path) in self.missing(entry) {
-            store(&path, &origin.get(entry, file)?).map_err(|cause| FetchError::Unwritable { path, cause })?;
+            crate::files::write_atomically(&path, &origin.get(entry, file)?)
+                .map_err(|cause| FetchError::Unwritable { path, cause })?;
             fetched += 1;
         }
         Ok(fetched)
     }
-}
-
-fn store(path: &Path, contents: &[u8]) -> io::Result<()> {
-    crate::export::staged_beside(path, contents)?.persist(path)?;
-    Ok(())
 }

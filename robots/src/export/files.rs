@@ -1,11 +1,10 @@
 //! Puts files into the user's folder, and keeps their references to meshes alive.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use crate::files::Staged;
 use crate::mesh::binary_stl_faces;
 use crate::tree::Form;
 use crate::{LinkTree, RobotError, Source};
@@ -31,16 +30,6 @@ pub(super) fn create_folder(folder: &Path) -> Result<PathBuf, RobotError> {
         .map_err(|error| unwritable(folder, &error))
 }
 
-/// A hidden file in the folder of `path`, to be renamed once it is complete.
-pub fn staged_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    fs::create_dir_all(&folder)?;
-    // Unlike a temporary file, this one gets the user's usual permissions.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(contents)?;
-    Ok(file)
-}
-
 /// Creates all of the files or none. One that already has its text is left alone, and any other in the way is an error.
 pub fn create_all(files: &[(PathBuf, String)]) -> Result<(), RobotError> {
     let mut staged = Vec::new();
@@ -56,16 +45,15 @@ pub fn create_all(files: &[(PathBuf, String)]) -> Result<(), RobotError> {
                 ));
             }
             Err(_) => {
-                let file = staged_beside(path, text.as_bytes()).map_err(|error| unwritable(path, &error))?;
-                staged.push((path, file.into_temp_path()));
+                staged.push((path, Staged::new(path, text.as_bytes()).map_err(|error| unwritable(path, &error))?))
             }
         }
     }
     let mut created = Vec::new();
     for (path, file) in staged {
-        if let Err(failure) = file.persist_noclobber(path) {
+        if let Err(error) = file.create() {
             created.into_iter().for_each(|path| drop(fs::remove_file(path)));
-            return Err(unwritable(path, &failure.error));
+            return Err(unwritable(path, &error));
         }
         created.push(path);
     }

@@ -15,7 +15,7 @@ const LEAST_VARIANCE: f64 = 1e-8;
 /// `parts`, at least one of which has mass, remade to add up to `whole`. All are in one frame.
 ///
 /// Of the maps that do so, this takes the nearest to `stretch`, so that mass stays with the shapes that carry it.
-pub fn share(parts: &[Inertial], whole: &Inertial, stretch: DVec3) -> Vec<Inertial> {
+pub fn share(parts: &[Inertial], whole: &Inertial, stretch: DMat3) -> Vec<Inertial> {
     if parts.len() == 1 {
         return vec![*whole];
     }
@@ -28,7 +28,7 @@ pub fn share(parts: &[Inertial], whole: &Inertial, stretch: DVec3) -> Vec<Inerti
     let new_root = of_spectrum(wanted, |x| x.max(0.0).sqrt());
     let old_root = of_spectrum(covariance(&old), |x| x.max(least_m2).sqrt());
     let whiten = of_spectrum(covariance(&old), |x| x.max(least_m2).sqrt().recip());
-    let nearest = (new_root * Matrix3::from_diagonal(&stretch.to_array().into()) * old_root).svd(true, true);
+    let nearest = (new_root * Matrix3::from_column_slice(&stretch.to_cols_array()) * old_root).svd(true, true);
     let turn = nearest.u.zip(nearest.v_t).map_or(Matrix3::identity(), |(u, v_t)| u * v_t);
     let map = new_root * turn * whiten;
     let mapped = |part: &Inertial| {
@@ -36,6 +36,15 @@ pub fn share(parts: &[Inertial], whole: &Inertial, stretch: DVec3) -> Vec<Inerti
         cloud(part.mass_kg * whole.mass_kg / old.mass_kg, com_m, map * covariance(part) * map.transpose())
     };
     parts.iter().map(mapped).collect()
+}
+
+/// What takes a part away when it is added.
+pub fn negated(part: Inertial) -> Inertial {
+    Inertial { mass_kg: -part.mass_kg, inertia_kgm2: -part.inertia_kgm2, ..part }
+}
+
+pub fn is_possible(part: &Inertial) -> bool {
+    part.mass_kg > 0.0 && part.com_m.is_finite() && covariance(part).symmetric_eigenvalues().min() > 0.0
 }
 
 fn covariance(inertial: &Inertial) -> Matrix3<f64> {

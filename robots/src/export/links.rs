@@ -1,64 +1,60 @@
 //! Carries a redesign of merged bodies back to the links of the file. What the design left alone keeps its bits.
 
-use std::collections::BTreeSet;
+use glam::{DMat3, DVec3};
 
-use glam::DVec3;
-
-use super::inertia;
+use super::stretch::{Stretch, soles};
+use super::{StaleMesh, inertia};
 use crate::tree::{Form, Link, LinkJoint, Solid};
-use crate::{Geometry, Imported, Inertial, Joint, LinkTree, Pose, Robot, Shape};
+use crate::{Imported, Inertial, Joint, LinkTree, Pose, Robot, Shape};
 
-/// A point nearer to a body's origin than this share of the robot's size says little about how the body stretched.
-const SHORTEST_LEVER: f64 = 0.02;
-/// Proxies are rough, so they decide a stretch only along axes where no joint or foot does.
-const PROXY_WEIGHT: f64 = 0.02;
-/// A mesh is stale once its body's size has changed by this share.
-const STALE_STRETCH: f64 = 0.01;
+/// A mesh still fits a link whose size has changed by less.
+const FITTING_M: f64 = 0.5e-3;
 
 /// The file's links with a redesign applied.
 pub struct Redesigned {
     pub tree: LinkTree,
     pub body_from_link: Vec<Pose>,
-    pub stale_meshes: Vec<String>,
+    pub stale_meshes: Vec<StaleMesh>,
 }
 
 pub fn redesign(imported: &Imported, robot: &Robot) -> Redesigned {
     let original = &imported.robot;
     let mut tree = imported.tree.clone();
-    let mut stale_meshes = BTreeSet::new();
+    let mut stale_meshes = Vec::<StaleMesh>::new();
     let mut links_of_body = vec![Vec::new(); robot.bodies.len()];
     for (link, &body) in imported.body_of_link.iter().enumerate() {
         links_of_body[body].push(link);
     }
     let mut body_from_link = imported.body_from_link.clone();
     for (body, links) in links_of_body.iter().enumerate() {
-        let stretch = stretch(original, robot, body);
-        let soles = soles(original, robot, body);
-        let resized = !stretch.abs_diff_eq(DVec3::ONE, STALE_STRETCH);
+        let (stretch, soles) = (Stretch::of(original, robot, body), soles(original, robot, body));
+        let longer_m = stretch.longer_m();
         for &index in links {
             // The first link carries the body's joint or is the root, so the body's frame is tied to it.
+            let position_m = &mut body_from_link[index].position_m;
+            let end_shift_m = stretch.end_shift_m(*position_m).filter(|_| index != links[0]);
             if index != links[0] {
-                body_from_link[index].position_m *= stretch;
+                *position_m = end_shift_m.map_or(stretch.map * *position_m, |shift_m| *position_m + shift_m);
             }
+            let stretch = Some(&stretch).filter(|it| it.map != DMat3::IDENTITY && end_shift_m.is_none());
             let link = &mut tree.links[index];
-            let new_sole = robot.feet.iter().zip(&original.feet).any(|(new, old)| *new.name == link.name && new != old);
+            let is_foot = robot.feet.iter().any(|foot| *foot.name == link.name);
+            let changes_m = soles.iter().filter(|_| is_foot).map(growth_m).chain(stretch.map(|_| longer_m));
+            let misfit_m = changes_m.max_by(|a, b| a.abs().total_cmp(&b.abs())).filter(|it| it.abs() >= FITTING_M);
             for solid in link.collisions.iter_mut().chain(&mut link.visuals) {
                 follow(solid, [imported.body_from_link[index], body_from_link[index]], stretch, &soles);
-                if let Form::Mesh { path, .. } = &solid.form
-                    && (resized || new_sole)
-                {
-                    stale_meshes.insert(path.clone());
+                if let (Form::Mesh { path, .. }, Some(misfit_m)) = (&solid.form, misfit_m) {
+                    let longer_mm = (misfit_m * 1e4).round() / 10.0;
+                    stale_meshes.push(StaleMesh { path: path.clone(), link: link.name.clone(), longer_mm });
                 }
             }
         }
-        if stretch != DVec3::ONE || robot.bodies[body].inertial != original.bodies[body].inertial {
-            reweigh(
-                &mut tree.links,
-                links,
-                [&imported.body_from_link, &body_from_link],
-                robot.bodies[body].inertial,
-                stretch,
-            );
+        let frames_moved = links.iter().any(|&link| body_from_link[link] != imported.body_from_link[link]);
+        let whole = robot.bodies[body].inertial;
+        if (frames_moved || whole != original.bodies[body].inertial)
+            && !(stretch.keeps_parts && reweigh_one(&mut tree.links, links, &body_from_link, whole))
+        {
+            reweigh_all(&mut tree.links, links, [&imported.body_from_link, &body_from_link], whole, stretch.map);
         }
     }
     for (index, link) in tree.links.iter_mut().enumerate() {
@@ -76,34 +72,16 @@ pub fn redesign(imported: &Imported, robot: &Robot) -> Redesigned {
             retune(joint, &original.joints[body - 1], &robot.joints[body - 1]);
         }
     }
-    Redesigned { tree, body_from_link, stale_meshes: stale_meshes.into_iter().collect() }
+    // Like limbs share their meshes.
+    stale_meshes.sort_by(|a, b| a.path.cmp(&b.path).then(a.longer_mm.total_cmp(&b.longer_mm)));
+    stale_meshes.dedup_by(|a, b| a.path == b.path && a.longer_mm == b.longer_mm);
+    Redesigned { tree, body_from_link, stale_meshes }
 }
 
-/// The scale along each of a body's axes that best explains how the points fixed to it have moved.
-fn stretch(old: &Robot, new: &Robot, body: usize) -> DVec3 {
-    let children = old.bodies.iter().zip(&new.bodies).filter(|(child, _)| child.parent == Some(body));
-    let joints = children.map(|(old, new)| (old.parent_from_body.position_m, new.parent_from_body.position_m, 1.0));
-    let soles = soles(old, new, body).into_iter();
-    let soles = soles.map(|(old, new)| (old.owner_from_shape.position_m, new.owner_from_shape.position_m, 1.0));
-    let proxies_of = |body| old.proxies.iter().zip(&new.proxies).filter(move |(it, _)| it.body == body && !it.on_foot);
-    let proxies = proxies_of(body).map(|(old, new)| (old.centre_m, new.centre_m, PROXY_WEIGHT));
-
-    // Where nothing else tells, a body grows as its nearest proxy did.
-    let nearest = std::iter::successors(Some(body), |&body| old.bodies[body].parent).flat_map(proxies_of).next();
-    let overall = nearest.map_or(1.0, |(old, new)| new.radius_m / old.radius_m);
-    let prior_m2 = DVec3::splat((SHORTEST_LEVER * old.task_size_m).powi(2));
-    let (mut products_m2, mut squares_m2) = (prior_m2 * overall, prior_m2);
-    for (old_m, new_m, weight) in joints.chain(soles).chain(proxies) {
-        products_m2 += old_m * new_m * weight;
-        squares_m2 += old_m * old_m * weight;
-    }
-    (products_m2 / squares_m2).max(DVec3::splat(overall / 4.0)).min(DVec3::splat(overall * 4.0))
-}
-
-/// The solids of a body's feet, before and after.
-fn soles(old: &Robot, new: &Robot, body: usize) -> Vec<(Shape, Shape)> {
-    let feet = old.feet.iter().zip(&new.feet).filter(|(foot, _)| foot.body == body);
-    feet.flat_map(|(old, new)| old.shapes.iter().copied().zip(new.shapes.iter().copied())).collect()
+/// How much a sole grew, along the axis where it changed most.
+fn growth_m((old, new): &(Shape, Shape)) -> f64 {
+    let along = DVec3::AXES.map(|axis| 2.0 * (new.geometry.reach_m(axis) - old.geometry.reach_m(axis)));
+    along[DVec3::from(along).abs().max_position()]
 }
 
 /// Whether two solids in one frame are the same but for rounding.
@@ -113,47 +91,40 @@ pub fn coincide(a: &Shape, b: &Shape) -> bool {
 }
 
 /// A primitive that is a foot becomes the new foot, and any other stretches with its body.
-fn follow(solid: &mut Solid, [old_frame, new_frame]: [Pose; 2], stretch: DVec3, soles: &[(Shape, Shape)]) {
+fn follow(solid: &mut Solid, [old_frame, new_frame]: [Pose; 2], stretch: Option<&Stretch>, soles: &[(Shape, Shape)]) {
     let Form::Primitive(geometry) = solid.form else { return };
     let old = Shape { owner_from_shape: old_frame * solid.link_from_solid, geometry };
-    let new = match soles.iter().find(|(sole, _)| coincide(sole, &old)) {
-        Some((before, after)) if before != after || old_frame != new_frame => *after,
-        None if stretch != DVec3::ONE => stretched(old, stretch),
+    let new = match (soles.iter().find(|(sole, _)| coincide(sole, &old)), stretch) {
+        (Some((before, after)), _) if before != after || old_frame != new_frame => *after,
+        (None, Some(stretch)) => stretch.shape(old),
         _ => return,
     };
     solid.link_from_solid = new_frame.inverse() * new.owner_from_shape;
     solid.form = Form::Primitive(new.geometry);
 }
 
-fn stretched(shape: Shape, stretch: DVec3) -> Shape {
-    let Pose { position_m, rotation } = shape.owner_from_shape;
-    let along = DVec3::from(DVec3::AXES.map(|axis| (stretch * (rotation * axis)).length()));
-    let across = (along.x * along.y).sqrt();
-    let geometry = match shape.geometry {
-        Geometry::Sphere { radius_m } => Geometry::Sphere { radius_m: radius_m * stretch.element_product().cbrt() },
-        Geometry::Box { half_size_m } => Geometry::Box { half_size_m: half_size_m * along },
-        Geometry::Capsule { radius_m, half_length_m } => {
-            Geometry::Capsule { radius_m: radius_m * across, half_length_m: half_length_m * along.z }
-        }
-        Geometry::Cylinder { radius_m, half_length_m } => {
-            Geometry::Cylinder { radius_m: radius_m * across, half_length_m: half_length_m * along.z }
-        }
-    };
-    // A rod that lies aslant keeps pointing at what it pointed at.
-    let rod = rotation * DVec3::Z;
-    let round = matches!(geometry, Geometry::Capsule { .. } | Geometry::Cylinder { .. });
-    let turned =
-        if round { glam::DQuat::from_rotation_arc(rod, (stretch * rod).normalize()) * rotation } else { rotation };
-    Shape { owner_from_shape: Pose { position_m: position_m * stretch, rotation: turned }, geometry }
+/// Makes the `members` of one body add up to `whole` by changing one of them: the first, or else the heaviest that can
+/// take the change and stay physically possible. Returns whether there was one.
+fn reweigh_one(links: &mut [Link], members: &[usize], frames: &[Pose], whole: Inertial) -> bool {
+    let parts = members.iter().filter_map(|&link| Some((link, links[link].inertial?.moved(frames[link]))));
+    let mut parts: Vec<_> = parts.collect();
+    let sum = Inertial::sum(parts.iter().map(|&(_, part)| part));
+    let missing = [whole, inertia::negated(sum)];
+    // A link that is a mere frame should not become the heavy one.
+    parts.retain(|(_, part)| part.mass_kg > 0.05 * sum.mass_kg);
+    parts.sort_by(|a, b| (a.0 != members[0]).cmp(&(b.0 != members[0])).then(b.1.mass_kg.total_cmp(&a.1.mass_kg)));
+    let mut changed = parts.into_iter().map(|(link, part)| (link, Inertial::sum([part].into_iter().chain(missing))));
+    let found = changed.find(|(_, part)| inertia::is_possible(part));
+    found.map(|(link, part)| links[link].inertial = Some(part.moved(frames[link].inverse()))).is_some()
 }
 
-/// Makes the `members` of one body add up to `whole`. A frame with no mass stays without.
-fn reweigh(
+/// The same by changing all of them. A frame with no mass stays without.
+fn reweigh_all(
     links: &mut [Link],
     members: &[usize],
     [old_frames, new_frames]: [&[Pose]; 2],
     whole: Inertial,
-    stretch: DVec3,
+    stretch: DMat3,
 ) {
     let mut massive = Vec::new();
     let mut parts = Vec::new();

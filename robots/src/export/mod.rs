@@ -12,11 +12,37 @@ mod outline;
 mod patch;
 mod scene;
 mod splice;
+mod stretch;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::{Format, Imported, Profile, Robot, RobotError, Source, import};
-pub use files::{create_all, file_stem, staged_beside};
+use serde::{Deserialize, Serialize};
+
+use crate::tree::Form;
+use crate::xml::Xml;
+use crate::{Format, Imported, LinkTree, Profile, Robot, RobotError, Source};
+pub use files::{create_all, file_stem};
+pub(crate) use fresh::write as write_urdf;
+pub(crate) use numbers::Digits;
+
+/// A mesh that no longer fits its link.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StaleMesh {
+    /// As the original names it.
+    pub path: String,
+    /// The first link that has it.
+    pub link: String,
+    /// How much longer the link has become; negative if shorter.
+    pub longer_mm: f64,
+}
+
+impl fmt::Display for StaleMesh {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let verb = if self.longer_mm < 0.0 { "shorten" } else { "lengthen" };
+        write!(out, "{}: {verb} by {} mm", self.path, self.longer_mm.abs())
+    }
+}
 
 /// The texts of one exported robot.
 #[derive(Debug, Clone)]
@@ -25,8 +51,8 @@ pub struct Exported {
     pub text: String,
     /// Its profile, which belongs at [`Profile::path_beside`] it.
     pub profile: String,
-    /// The meshes, as the original names them, of links whose size has changed.
-    pub stale_meshes: Vec<String>,
+    /// The meshes of links whose size has changed.
+    pub stale_meshes: Vec<StaleMesh>,
 }
 
 /// What [`write()`] left in the folder.
@@ -35,7 +61,7 @@ pub struct Written {
     /// One robot file for each format asked for, each with its profile beside it.
     pub files: Vec<PathBuf>,
     /// As in [`Exported`].
-    pub stale_meshes: Vec<String>,
+    pub stale_meshes: Vec<StaleMesh>,
 }
 
 /// The user's own URDF with only the changed numbers rewritten, or a new one for a robot that came from MJCF.
@@ -65,7 +91,7 @@ pub fn write(
     for &format in formats {
         let ending = if format == Format::Urdf { "urdf" } else { "scene.xml" };
         let path = folder.join(format!("{}.{ending}", file_stem(stem)));
-        let exported = export(imported, robot, format, Some(&real_folder))?;
+        let exported = export(imported, robot, format, Some(&real_folder.join(path.file_name().unwrap_or_default())))?;
         // The profile goes first, so that the robot is never seen without it.
         texts.extend([(Profile::path_beside(&path), exported.profile), (path.clone(), exported.text)]);
         written.files.push(path);
@@ -75,28 +101,55 @@ pub fn write(
     Ok(written)
 }
 
-fn export(imported: &Imported, robot: &Robot, format: Format, folder: Option<&Path>) -> Result<Exported, RobotError> {
+/// `path` is where the file will be, in a real folder; `None` stands for the original's place.
+fn export(imported: &Imported, robot: &Robot, format: Format, path: Option<&Path>) -> Result<Exported, RobotError> {
     check_structure(&imported.robot, robot)?;
     let links = links::redesign(imported, robot);
-    let meshes = files::MeshPaths::new(&imported.source, folder);
-    let mut profile = Profile { original: meshes.original(&links.tree), ..Profile::of(imported, robot) };
-    profile.inertials.clear();
-    let text = if format == Format::Mjcf {
-        // The scene's bodies are already merged and repaired.
-        profile.locked = Some(Vec::new());
-        scene::write(imported, &links, robot, &meshes)
-    } else {
-        // Only the bodies that import would alter are pinned, so that the user's later edits to other links count.
-        let source = Source { path: None, original: None, text: String::new(), format };
-        let altered =
-            import(links.tree.clone(), source, &profile)?.repaired.into_iter().map(|body| &robot.bodies[body]);
-        profile.inertials = altered.map(|body| (body.name.to_string(), body.inertial)).collect();
-        match imported.source.format {
-            Format::Urdf => patch::patch(imported, &links.tree, &meshes)?,
-            Format::Mjcf => fresh::write(&links.tree, robot, &meshes),
+    let meshes = files::MeshPaths::new(&imported.source, path.and_then(Path::parent));
+    let mut profile = Profile { original: meshes.original(&links.tree), ..Profile::complete(imported, robot) };
+    let text = match (format, imported.source.format) {
+        (Format::Mjcf, _) => {
+            // The scene's bodies are already merged and repaired.
+            profile.locked = Some(Vec::new());
+            scene::write(imported, &links, robot, &meshes)
         }
+        (Format::Urdf, Format::Urdf) => patch::patch(imported, &links.tree, &meshes)?,
+        (Format::Urdf, Format::Mjcf) => write_urdf(&for_urdf(links.tree, robot, &meshes), Digits::Significant),
     };
-    Ok(Exported { text, profile: profile.to_toml(), stale_meshes: links.stale_meshes })
+    // The profile is measured against the file as it will be read.
+    let original = imported.source.original.clone().or(imported.source.path.clone());
+    let path = path.map(Path::to_owned).or(imported.source.path.clone());
+    let source = Source { path, original, text, format };
+    let profile = profile.beside(&parse(&source, &robot.name)?, &source).to_toml();
+    Ok(Exported { text: source.text, profile, stale_meshes: links.stale_meshes })
+}
+
+fn parse(source: &Source, name: &str) -> Result<LinkTree, RobotError> {
+    match source.format {
+        Format::Urdf => crate::urdf::read(name, Xml::guard(name, &source.text)?.parse()?.root_element()),
+        Format::Mjcf => crate::mjcf::read(source.path.as_deref().unwrap_or(Path::new(name)), &source.text),
+    }
+}
+
+/// The links of a robot from another format, with the limits that a URDF needs and with paths from its new folder.
+fn for_urdf(mut tree: LinkTree, robot: &Robot, meshes: &files::MeshPaths) -> LinkTree {
+    tree.name = robot.name.to_string();
+    for link in &mut tree.links {
+        if let Some(joint) = &mut link.joint
+            && let Some(driven) = robot.joints.iter().find(|driven| *driven.name == joint.name)
+        {
+            joint.torque_limit_nm = Some(driven.actuator.torque_limit_nm);
+            joint.speed_limit_radps = Some(driven.actuator.speed_limit_radps);
+        }
+        for solid in link.collisions.iter_mut().chain(&mut link.visuals) {
+            if let Form::Mesh { path, .. } = &mut solid.form
+                && let Some(moved) = meshes.moved(path)
+            {
+                *path = moved;
+            }
+        }
+    }
+    tree
 }
 
 fn check_structure(original: &Robot, robot: &Robot) -> Result<(), RobotError> {

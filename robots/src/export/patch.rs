@@ -6,11 +6,13 @@ use roxmltree::Node;
 
 use super::files::MeshPaths;
 use super::fresh::{geometry, inertial};
-use super::numbers::{ROUNDING, number, numbers, roll_pitch_yaw, same_rotation, vector};
+use super::numbers::{Digits, ROUNDING, euler_rad, numbers, same_rotation};
 use super::splice::{Attributes, Splices, child, element};
 use crate::tree::{Form, LinkJoint, Solid};
 use crate::xml::Xml;
 use crate::{Imported, Inertial, Joint, LinkTree, Pose, RobotError};
+
+const DIGITS: Digits = Digits::Significant;
 
 pub fn patch(imported: &Imported, tree: &LinkTree, meshes: &MeshPaths) -> Result<String, RobotError> {
     let text = &imported.source.text;
@@ -26,7 +28,7 @@ pub fn patch(imported: &Imported, tree: &LinkTree, meshes: &MeshPaths) -> Result
     for ((old, new), &body) in imported.tree.links.iter().zip(&tree.links).zip(&imported.body_of_link) {
         let link = links[old.name.as_str()];
         if old.inertial != new.inertial {
-            set_inertial(&mut splices, link, Inertial::sum(new.inertial));
+            set_inertial(&mut splices, link, Inertial::sum(old.inertial), Inertial::sum(new.inertial));
         }
         set_solids(&mut splices, link, "collision", &old.collisions, &new.collisions);
         set_solids(&mut splices, link, "visual", &old.visuals, &new.visuals);
@@ -47,20 +49,26 @@ pub fn patch(imported: &Imported, tree: &LinkTree, meshes: &MeshPaths) -> Result
 fn set_origin<'a>(splices: &mut Splices<'a>, owner: Node<'a, 'a>, old: Pose, new: Pose) {
     let mut attributes = Attributes::new();
     if !old.position_m.abs_diff_eq(new.position_m, ROUNDING) {
-        attributes.push(("xyz", vector(new.position_m)));
+        attributes.push(("xyz", DIGITS.vector(new.position_m)));
     }
     if !same_rotation(old.rotation, new.rotation) {
         attributes.push(if child(owner, "origin").is_some_and(|origin| origin.has_attribute("quat_xyzw")) {
             ("quat_xyzw", numbers(new.rotation.to_array()))
         } else {
-            ("rpy", roll_pitch_yaw(new.rotation))
+            ("rpy", DIGITS.vector(euler_rad(new.rotation)))
         });
     }
     splices.set_in(owner, "origin", &attributes);
 }
 
-fn set_inertial<'a>(splices: &mut Splices<'a>, link: Node<'a, 'a>, new: Inertial) {
-    let parts = inertial(&new);
+fn set_inertial<'a>(splices: &mut Splices<'a>, link: Node<'a, 'a>, old: Inertial, mut new: Inertial) {
+    // A small entry carries the rounding error of the large ones.
+    let (before, mut after) = (old.inertia_kgm2.to_cols_array(), new.inertia_kgm2.to_cols_array());
+    for (after, before) in after.iter_mut().zip(before) {
+        *after = if (*after - before).abs() < ROUNDING * new.trace_kgm2() { before } else { *after };
+    }
+    new.inertia_kgm2 = glam::DMat3::from_cols_array(&after);
+    let parts = inertial(&new, DIGITS);
     let Some(node) = child(link, "inertial") else {
         let inside: String = parts.iter().map(|(tag, attributes)| element(tag, attributes)).collect();
         return splices.add(link, format!("<inertial>{inside}</inertial>"));
@@ -86,7 +94,7 @@ fn set_solids<'a>(splices: &mut Splices<'a>, link: Node<'a, 'a>, tag: &str, old:
             (&old.form, &new.form, child(node, "geometry"))
             && old != new
         {
-            let (tag, attributes) = geometry(*new);
+            let (tag, attributes) = geometry(*new, DIGITS);
             splices.set_in(holder, tag, &attributes);
         }
     }
@@ -96,10 +104,10 @@ fn set_solids<'a>(splices: &mut Splices<'a>, link: Node<'a, 'a>, tag: &str, old:
 fn set_joint<'a>(splices: &mut Splices<'a>, node: Node<'a, 'a>, old: &LinkJoint, new: &LinkJoint, guessed: &Joint) {
     let changed = |values: &[(&'static str, Option<f64>, Option<f64>)]| -> Attributes {
         let differing = values.iter().filter(|(_, old, new)| old != new);
-        differing.filter_map(|&(name, _, new)| Some((name, number(new?)))).collect()
+        differing.filter_map(|&(name, _, new)| Some((name, DIGITS.number(new?)))).collect()
     };
     if old.axis != new.axis {
-        splices.set_in(node, "axis", &[("xyz", vector(new.axis))]);
+        splices.set_in(node, "axis", &[("xyz", DIGITS.vector(new.axis))]);
     }
     let end = |joint: &LinkJoint, side: usize| joint.range_rad.map(|range| range[side]);
     let mut limit = changed(&[
@@ -113,7 +121,7 @@ fn set_joint<'a>(splices: &mut Splices<'a>, node: Node<'a, 'a>, old: &LinkJoint,
     {
         let given = child(node, "limit").is_some_and(|limit| limit.has_attribute(name));
         if !given && !limit.is_empty() && limit.iter().all(|(set, _)| *set != name) {
-            limit.push((name, number(value)));
+            limit.push((name, DIGITS.number(value)));
         }
     }
     splices.set_in(node, "limit", &limit);

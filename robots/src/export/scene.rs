@@ -14,7 +14,7 @@ use super::numbers::{number, numbers, quaternion, vector};
 use super::outline::Outline;
 use super::splice::Attributes;
 use crate::tree::{Form, Solid};
-use crate::{Geometry, Imported, Inertial, Joint, PHYSICS_STEP_S, Pose, Robot, Shape};
+use crate::{Foot, Geometry, Imported, Inertial, Joint, PHYSICS_STEP_S, Pose, Robot, Shape};
 
 struct Scene<'a> {
     robot: &'a Robot,
@@ -105,7 +105,7 @@ impl Scene<'_> {
     fn world(&mut self) {
         self.out.open("worldbody", &[]);
         self.out.line(r#"<light pos="0 0 4" dir="0 0 -1" directional="true"/>"#);
-        self.out.line(r#"<geom name="floor" type="plane" size="0 0 0.1" rgba="0.35 0.4 0.45 1"/>"#);
+        self.out.line(r#"<geom name="floor" type="plane" size="0 0 0.1" contype="1" rgba="0.35 0.4 0.45 1"/>"#);
         let mut ancestors = Vec::new();
         for (index, body) in self.robot.bodies.iter().enumerate() {
             while ancestors.last() != body.parent.as_ref() {
@@ -126,6 +126,7 @@ impl Scene<'_> {
             }
             self.draw(index);
             self.feet(index);
+            self.hull(index);
         }
         (0..=ancestors.len()).for_each(|_| self.out.close());
     }
@@ -158,6 +159,17 @@ impl Scene<'_> {
             .filter(|proxy| proxy.body == body && !proxy.on_foot && self.drawn[body].is_empty())
         {
             self.out.leaf("geom", &[("size", number(proxy.radius_m)), ("pos", vector(frame.point(proxy.centre_m)))]);
+        }
+    }
+
+    /// Hidden spheres that a fallen robot lies on. The legs get none, since their knees may brush the floor in a step.
+    fn hull(&mut self, body: usize) {
+        let Robot { bodies, feet, proxies, .. } = self.robot;
+        let bears = |foot: &&Foot| std::iter::successors(Some(foot.body), |&it| bodies[it].parent).any(|it| it == body);
+        let in_leg = body != 0 && feet.iter().filter(bears).count() == 1;
+        for proxy in proxies.iter().filter(|proxy| proxy.body == body && !proxy.on_foot && !in_leg) {
+            let place = [("size", number(proxy.radius_m)), ("pos", vector(self.frame(body).point(proxy.centre_m)))];
+            self.out.leaf("geom", &[place, [("conaffinity", "1".to_owned()), ("group", "3".to_owned())]].concat());
         }
     }
 
@@ -206,16 +218,23 @@ impl Scene<'_> {
         }
         out.close();
         out.open("actuator", &[]);
-        for Joint { name, actuator, .. } in &robot.joints {
+        for Joint { name, actuator, motor, .. } in &robot.joints {
             let names = ["name", "joint"].map(|attribute| (attribute, name.to_string()));
             // MuJoCo reads an empty range as no limit.
             let limit_nm = actuator.torque_limit_nm.max(1e-12);
-            let law = [
-                ("kp", number(actuator.kp_nm)),
-                ("kv", number(actuator.kd_nms)),
-                ("forcerange", numbers([-limit_nm, limit_nm])),
-            ];
-            out.leaf("position", &[&names[..], &law].concat());
+            let (tag, law) = match motor.stall_torque_nm() {
+                None => {
+                    let gains = [("kp", number(actuator.kp_nm)), ("kv", number(actuator.kd_nms))];
+                    ("position", [&gains[..], &[("forcerange", numbers([-limit_nm, limit_nm]))]].concat())
+                }
+                // Only the line from stall to no load matters, so the supply is taken as 1 V.
+                Some(stall_nm) => {
+                    let line = ("nominal", numbers([1.0, stall_nm, motor.no_load_speed_radps]));
+                    let controller = ("controller", numbers([actuator.kp_nm, 0.0, actuator.kd_nms, 0.0, 0.0, 1.0]));
+                    ("dcmotor", vec![("input", "pos".to_owned()), line, controller, ("saturation", number(limit_nm))])
+                }
+            };
+            out.leaf(tag, &[&names[..], &law].concat());
         }
         out.close();
         out.line(r#"<sensor><gyro name="gyro" site="imu"/><velocimeter name="velocity" site="imu"/></sensor>"#);

@@ -5,6 +5,8 @@ use std::ops::Range;
 use quick_xml::escape::escape;
 use roxmltree::Node;
 
+use super::numbers::same_number;
+
 /// Attributes with their new values.
 pub type Attributes = Vec<(&'static str, String)>;
 
@@ -31,6 +33,19 @@ pub fn listed(attributes: &[(&str, String)]) -> String {
     attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", escape(value))).collect()
 }
 
+/// `old` with only the numbers replaced that differ from those of `new`, if both are lists of as many numbers.
+fn merged_numbers(old: &str, new: &str) -> Option<String> {
+    let (mut merged, mut rest) = (String::new(), old);
+    for word in new.split(' ') {
+        let written = rest.split_whitespace().next()?;
+        let (space, after) = rest.split_once(written)?;
+        let same = same_number(written.parse().ok()?, word.parse().ok()?);
+        merged.extend([space, if same { written } else { word }]);
+        rest = after;
+    }
+    rest.trim().is_empty().then(|| merged + rest)
+}
+
 impl<'a> Splices<'a> {
     /// The ranges of the nodes given later must index `text`.
     pub fn new(text: &'a str) -> Self {
@@ -42,8 +57,11 @@ impl<'a> Splices<'a> {
         let name_end = node.range().start + 1 + node.tag_name().name().len();
         let end = node.attributes().next_back().map_or(name_end, |last| last.range().end);
         for attribute @ (name, value) in attributes {
-            self.edits.push(match node.attribute_node(*name) {
-                Some(found) => (found.range_value(), escape(value).into_owned()),
+            self.edits.push(match node.attribute_node(*name).map(|found| found.range_value()) {
+                Some(range) => {
+                    let merged = merged_numbers(&self.text[range.clone()], value);
+                    (range, merged.unwrap_or_else(|| escape(value).into_owned()))
+                }
                 None => (end..end, listed(std::slice::from_ref(attribute))),
             });
         }

@@ -7,10 +7,10 @@ mod biped;
 mod choices;
 mod hexapod;
 mod humanoid;
+mod links;
 pub(crate) mod parts;
 mod quadruped;
 mod sketch;
-mod urdf;
 
 use std::fmt;
 
@@ -79,7 +79,7 @@ impl Family {
             Self::Humanoid => humanoid::sketch(mass_kg, &mut choices),
             Self::Hexapod => hexapod::sketch(mass_kg, &mut choices),
         };
-        urdf::write(name, sketch, mass_kg, &mut choices)
+        crate::export::write_urdf(&links::tree(name, sketch, mass_kg, &mut choices), crate::export::Digits::Six)
     }
 }
 

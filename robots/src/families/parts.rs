@@ -15,8 +15,6 @@ pub(crate) enum Paint {
 }
 
 impl Paint {
-    pub const ALL: [Self; 5] = [Self::Shell, Self::Accent, Self::Motor, Self::Metal, Self::Rubber];
-
     pub fn srgb(self) -> [f32; 3] {
         match self {
             Self::Shell => [0.88, 0.89, 0.91],

@@ -41,6 +41,8 @@ pub struct Imported {
     pub repaired: Vec<usize>,
     /// Every guess and repair.
     pub notes: Vec<String>,
+    /// Which profile is in use and what it overrides, if there is one. It is also the first of the notes.
+    pub profile_report: Option<String>,
     /// The file itself.
     pub source: Source,
 }
@@ -70,6 +72,8 @@ pub enum Format {
 /// Turns a file's links into a robot in its stance.
 pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Imported, RobotError> {
     let file = source.path.as_ref().map_or(tree.name.clone(), |path| path.display().to_string());
+    let (profile, set_aside) = profile.for_file(&tree, &source);
+    let profile = &profile;
     let inputs = Inputs { file: &file, tree: &tree, source: &source, profile };
     check::links(inputs)?;
     profile.check(&tree)?;
@@ -96,6 +100,8 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
     draft.robot.task_scale = profile.task_scale.unwrap_or_else(|| TaskScale::of(&draft.robot));
     draft.notes.extend(profile.mount_motors(&mut draft.robot, stated_motors)?);
 
+    let profile_report = profile.report(&tree, set_aside);
+    draft.notes.splice(..0, profile_report.clone());
     let Draft { robot, body_of_link, body_from_link, repaired, notes, .. } = draft;
-    Ok(Imported { robot, tree, body_of_link, body_from_link, repaired, notes, source })
+    Ok(Imported { robot, tree, body_of_link, body_from_link, repaired, notes, profile_report, source })
 }

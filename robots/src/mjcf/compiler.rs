@@ -71,7 +71,7 @@ impl Compiler {
                 return Err(layer.error(format!("has both `{form}` and `{other}`"), "keep one of them"));
             }
             let rotation = self.rotation(layer, form)?.unwrap_or_default();
-            if !rotation.is_finite() {
+            if !rotation.is_normalized() {
                 return Err(layer.error(format!("has a `{form}` with no direction"), "make its vectors non-zero"));
             }
             return Ok(Pose { position_m, rotation });

@@ -1,10 +1,16 @@
 //! The TOML file that overrides import's guesses, and holds what URDF cannot.
 //!
-//! Every entry is optional: what is left out is read from the robot file, or guessed.
+//! Every entry is optional: what is left out is read from the robot file, or guessed. An entry that the user typed always
+//! holds. One that bodyshop wrote holds until what it was worked out from is edited.
 
+mod basis;
 mod check;
+mod derive;
+mod entries;
 mod motors;
+mod report;
 mod text;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,8 +18,11 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Geometry, Imported, Inertial, Joint, Pose, Robot, Shape, TaskScale};
+use crate::{Geometry, Inertial, Pose, Shape, TaskScale};
+#[cfg(doc)]
+use crate::{Joint, Robot};
 pub use motors::MotorProfile;
+pub use written::{Authorship, Checksums};
 
 /// Overrides for one robot. The default overrides nothing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +31,9 @@ pub struct Profile {
     /// The file that it was read from, for errors.
     #[serde(skip)]
     pub file: Option<String>,
+    /// Which entries are the user's own.
+    #[serde(skip)]
+    pub written: Authorship,
     /// See [`Robot::name`].
     pub name: Option<String>,
     /// See [`crate::Source::original`]; relative to the robot file.
@@ -113,7 +125,7 @@ pub struct FootProfile {
     /// The link that carries it.
     pub link: String,
     /// Its solids, in the frame of the link that the leg's last joint moves. Fitted if there are none.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shapes: Vec<ShapeProfile>,
 }
 
@@ -155,72 +167,5 @@ impl Profile {
     /// Where a robot file's profile lies: `go2.urdf` has `go2.profile.toml`.
     pub fn path_beside(robot_file: &Path) -> PathBuf {
         robot_file.with_extension("profile.toml")
-    }
-
-    /// Pins every guess, so that a file with `robot`'s links imports as that very robot.
-    ///
-    /// `robot` is `imported.robot` or a redesign of it.
-    pub fn of(imported: &Imported, robot: &Robot) -> Self {
-        let name_of = |body: usize| robot.bodies[body].name.to_string();
-        let file_joints = imported.tree.links.iter().filter_map(|link| link.joint.as_ref());
-        let locked = file_joints.filter(|it| !robot.joints.iter().any(|joint| *joint.name == it.name));
-        let feet = robot.feet.iter().map(|foot| {
-            let shapes = foot.shapes.iter().map(|shape| ShapeProfile {
-                position_m: shape.owner_from_shape.position_m,
-                rotation_xyzw: shape.owner_from_shape.rotation,
-                solid: shape.geometry,
-            });
-            FootProfile { link: foot.name.to_string(), shapes: shapes.collect() }
-        });
-        let proxies = robot.proxies.iter().map(|proxy| ProxyProfile {
-            body: name_of(proxy.body),
-            centre_m: proxy.centre_m,
-            radius_m: proxy.radius_m,
-            on_foot: proxy.on_foot,
-        });
-        let mirrors =
-            robot.bodies.iter().map(|body| (body.name.to_string(), body.mirror.map_or(String::new(), name_of)));
-        let Pose { position_m, rotation } = robot.root_from_trunk;
-        // Whole axes stay whole numbers, which are easier to read and give back the same rotation.
-        let axis =
-            |unit: DVec3| (rotation * unit).map(|x| if (x - x.round()).abs() < 1e-12 { x.round() + 0.0 } else { x });
-        Self {
-            name: Some(robot.name.to_string()),
-            action_scale_rad: Some(robot.action_scale_rad),
-            clock_scale: Some(robot.clock_scale),
-            task_scale: Some(robot.task_scale),
-            ground_friction: Some(robot.ground_friction),
-            task_size_m: Some(robot.task_size_m),
-            imu_position_m: Some(robot.imu_position_m),
-            locked: Some(locked.map(|joint| joint.name.clone()).collect()),
-            trunk: Some(TrunkProfile { forward: axis(DVec3::X), up: axis(DVec3::Z), origin_m: Some(position_m) }),
-            joints: robot.joints.iter().map(|joint| (joint.name.to_string(), JointProfile::of(joint))).collect(),
-            feet: Some(feet.collect()),
-            mirrors: mirrors.collect(),
-            inertials: imported.repaired.iter().map(|&body| (name_of(body), robot.bodies[body].inertial)).collect(),
-            proxies: Some(proxies.collect()),
-            ..Self::default()
-        }
-        .pin_motors(robot)
-    }
-}
-
-impl JointProfile {
-    fn of(joint: &Joint) -> Self {
-        Self {
-            nominal_rad: Some(joint.actuator.nominal_rad),
-            kp_nm: Some(joint.actuator.kp_nm),
-            kd_nms: Some(joint.actuator.kd_nms),
-            torque_limit_nm: Some(joint.actuator.torque_limit_nm),
-            speed_limit_radps: Some(joint.actuator.speed_limit_radps),
-            range_rad: Some(joint.range_rad),
-            armature_kgm2: Some(joint.armature_kgm2),
-            added_armature_kgm2: Some(joint.added_armature_kgm2).filter(|&added| added > 0.0),
-            damping_nms: Some(joint.damping_nms),
-            stiffness_nm: Some(joint.stiffness_nm),
-            spring_rest_rad: Some(joint.spring_rest_rad),
-            friction_nm: Some(joint.friction_nm),
-            held: Some(joint.held),
-        }
     }
 }

@@ -9,6 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Profile;
+use super::entries::Place;
 use crate::motors::{self, Datasheet, Figure, Motor};
 use crate::{LinkTree, Robot, RobotError, nearest};
 
@@ -46,7 +47,7 @@ impl<'de> Deserialize<'de> for MotorProfile {
 }
 
 /// Whether `name` is `pattern` with any text in place of each `*`.
-fn matches(pattern: &str, name: &str) -> bool {
+pub(super) fn matches(pattern: &str, name: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inner = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
@@ -100,15 +101,25 @@ impl Profile {
         }
     }
 
-    /// The profile with the limits and armature that these motors state, wherever it has none of its own.
+    /// The profile with the limits and armature of the motors that the user gave, wherever the user gave no others.
+    /// The limits of a motor that bodyshop wrote are in the robot file.
     pub(crate) fn with_limits_of(&self, stated: &BTreeMap<String, Motor>) -> Self {
         let mut profile = self.clone();
-        for (name, motor) in stated.iter().filter(|(_, motor)| !motor.is_estimated()) {
+        let entries = if stated.is_empty() { Default::default() } else { self.entries() };
+        let was_written = |place| entries.get(&place).is_some_and(|value| !self.is_typed(&place, value));
+        for (name, motor) in stated.iter().filter(|(name, _)| !was_written(Place::new("motors", name, ""))) {
             let joint = profile.joints.entry(name.clone()).or_default();
-            let given = |figure, value| motor.states(figure).then_some(value);
-            joint.torque_limit_nm = joint.torque_limit_nm.or(given(Figure::PeakTorque, motor.peak_torque_nm));
-            joint.speed_limit_radps = joint.speed_limit_radps.or(given(Figure::NoLoadSpeed, motor.no_load_speed_radps));
-            joint.armature_kgm2 = joint.armature_kgm2.or(given(Figure::Armature, motor.armature_kgm2));
+            let armature_kgm2 = joint.armature_kgm2;
+            for (key, own, figure, value) in [
+                ("torque_limit_nm", &mut joint.torque_limit_nm, Figure::PeakTorque, motor.peak_torque_nm),
+                ("speed_limit_radps", &mut joint.speed_limit_radps, Figure::NoLoadSpeed, motor.no_load_speed_radps),
+                ("armature_kgm2", &mut joint.armature_kgm2, Figure::Armature, motor.armature_kgm2),
+            ] {
+                if motor.states(figure) && (own.is_none() || was_written(Place::new("joints", name, key))) {
+                    *own = Some(value);
+                }
+            }
+            joint.added_armature_kgm2.take_if(|_| joint.armature_kgm2 != armature_kgm2);
         }
         profile
     }

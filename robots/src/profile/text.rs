@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use toml::de::{DeTable, Deserializer};
+use toml::de::{DeTable, Deserializer, ValueDeserializer};
 
-use super::Profile;
+use super::{Authorship, Checksums, Profile};
 use crate::{RobotError, nearest, xml};
 
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 const MAX_BYTES: usize = 2 << 20;
 
 impl Profile {
@@ -25,24 +25,42 @@ impl Profile {
         }
         let explain = |error| explain(file, text, &error);
         let mut table = DeTable::parse(text).map_err(explain)?;
-        if let Some(version) = table.get_mut().remove("version")
-            && text[version.span()].trim_matches('"') != VERSION
-        {
-            let problem =
-                format!("the profile has version {}, but this program reads {VERSION}", &text[version.span()]);
-            return Err(RobotError::new(file, problem, "update bodyshop, or write the profile anew with `inspect`"));
-        }
+        let version = table.get_mut().remove("version").map_or(VERSION, |it| text[it.span()].trim_matches('"'));
+        let written = match (version, table.get_mut().remove("checksums")) {
+            ("1", _) => Authorship::Version1,
+            (VERSION, None) => Authorship::Typed,
+            (VERSION, Some(sums)) => {
+                Authorship::Written(Checksums::deserialize(ValueDeserializer::from(sums)).map_err(explain)?)
+            }
+            _ => {
+                let problem = format!("the profile has version {version:.20}, but this program reads up to {VERSION}");
+                return Err(RobotError::new(
+                    file,
+                    problem,
+                    "update bodyshop, or write the profile anew with `inspect`",
+                ));
+            }
+        };
         let profile = Self::deserialize(Deserializer::from(table)).map_err(explain)?;
-        Ok(Self { file: Some(file.into()), ..profile })
+        Ok(Self { file: Some(file.into()), written, ..profile })
     }
 
     /// The text of the profile's file.
     pub fn to_toml(&self) -> String {
+        let head = match &self.written {
+            Authorship::Typed => format!("version = {VERSION}\n"),
+            Authorship::Version1 => "version = 1\n".into(),
+            Authorship::Written(checksums) => format!(
+                "version = {VERSION}\n\
+                 # These show which entries you changed, and which an edit of the robot file has outdated.\n\
+                 checksums = '''{}'''\n\n",
+                checksums.lines()
+            ),
+        };
         let body = toml::to_string(self).expect("a profile holds only what TOML can");
         format!(
             "# A bodyshop robot profile, read from beside the robot file. Change any entry, or delete it to have it\n\
-             # read from the robot file or guessed. Units are SI, and end each key's name.\n\
-             version = {VERSION}\n{body}"
+             # read from the robot file or guessed. Units are SI, and end each key's name.\n{head}{body}"
         )
     }
 }

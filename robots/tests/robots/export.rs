@@ -198,7 +198,8 @@ fn a_redesign_keeps_the_users_text_and_finds_its_meshes() {
     let robot = redesigned(&imported.robot, 7);
     let written = export::write(&imported, &robot, &folder.path().join("out"), "../new", &[Format::Urdf]).unwrap();
     assert_eq!(written.files, [folder.path().join("out/_new.urdf")]);
-    assert_eq!(written.stale_meshes, ["package://kit/lamp.obj", "parts/camera.obj"]);
+    let stale: Vec<_> = written.stale_meshes.iter().map(|mesh| mesh.path.as_str()).collect();
+    assert_eq!(stale, ["package://kit/lamp.obj", "parts/camera.obj"]);
     let text = fs::read_to_string(&written.files[0]).unwrap();
     let kept = [
         "\u{feff}",
@@ -237,6 +238,68 @@ fn shapes_and_fixed_links_follow_a_larger_robot() {
             assert!(grew && scaled(before.link_from_solid, after.link_from_solid), "{}", old.name);
         }
     }
+}
+
+/// The words that differ between two texts of one layout.
+fn changed_words<'a>(old: &'a str, new: &'a str) -> Vec<(&'a str, &'a str)> {
+    let words = |text: &'a str| text.split(|letter: char| letter.is_whitespace() || "\"'".contains(letter));
+    assert_eq!(words(old).count(), words(new).count());
+    words(old).zip(words(new)).filter(|(old, new)| old != new).collect()
+}
+
+#[test]
+fn a_longer_shank_changes_only_the_numbers_that_it_implies() {
+    let inertial = |z: &str, mass: &str| {
+        format!(
+            "<inertial><origin xyz='0.00 0.00 {z}' rpy='0.0 0.0 0.0'/><mass value='{mass}'/>\
+             <inertia ixx='1.0e-3' ixy='0.0' ixz='0.0' iyy='1.0e-3' iyz='0.0' izz='1.0e-4'/></inertial>"
+        )
+    };
+    let solid = |z: &str, turn: &str, form: &str| {
+        format!("<collision><origin xyz='0.0 0.0 {z}' rpy='{turn} 0 0'/><geometry><{form}/></geometry></collision>")
+    };
+    let leg = |(index, (x, y)): (usize, (f64, f64))| {
+        let joint = |kind: &str, parent: &str, child: &str, xyz: &str| {
+            format!(
+                "<joint name='{child}{index}_joint' type='{kind}'><parent link='{parent}'/><child link='{child}{index}'/>\
+                 <origin xyz='{xyz}'/><axis xyz='0 1 0'/><limit lower='-2' upper='2' effort='20' velocity='20'/></joint>"
+            )
+        };
+        let shank = [
+            inertial("-0.10", "0.300"),
+            solid("-0.100", "0", "box size='0.020 0.030 0.200'"),
+            solid("0.0", "1.5708", "cylinder radius='0.030' length='0.040'"),
+            "<visual><geometry><mesh filename='shank.dae'/></geometry></visual>".into(),
+        ];
+        let foot = solid("-0.01", "0", "sphere radius='0.020'")
+            + "<visual><geometry><mesh filename='foot.dae'/></geometry></visual>";
+        [
+            joint("revolute", "trunk", "thigh", &format!("{x} {y} 0")),
+            format!("<link name='thigh{index}'>{}</link>", inertial("-0.10", "1.0")),
+            joint("revolute", &format!("thigh{index}"), "shank", "0.0 0.0 -0.20"),
+            format!("<link name='shank{index}'>{}</link>", shank.concat()),
+            joint("fixed", &format!("shank{index}"), "foot", "0.0 0.0 -0.190"),
+            format!("<link name='foot{index}'>{}{foot}</link>", inertial("0.00", "0.050")),
+        ]
+        .join("\n")
+    };
+    let legs: String = [(0.2, 0.1), (0.2, -0.1), (-0.2, 0.1), (-0.2, -0.1)].into_iter().enumerate().map(leg).collect();
+    let text = format!("<robot name='dog'><link name='trunk'>{}</link>{legs}</robot>", inertial("0", "6"));
+    let imported = import_urdf("dog", &text).unwrap();
+
+    let mut robot = imported.robot.clone();
+    robot.feet[0].shapes[0].owner_from_shape.position_m.z -= 0.02;
+    let shank = &mut robot.bodies[2].inertial;
+    (shank.mass_kg, shank.com_m.z) = (shank.mass_kg + 0.03, shank.com_m.z * 1.1);
+    shank.inertia_kgm2 += DMat3::from_diagonal(DVec3::new(5e-4, 5e-4, 0.0));
+    round_trip(&imported, &robot);
+    let exported = export::urdf(&imported, &robot).unwrap();
+    let changed = changed_words(&text, &exported.text);
+    assert_eq!(changed.iter().map(|(old, _)| *old).collect::<Vec<_>>()[..4], ["-0.10", "0.300", "1.0e-3", "1.0e-3"]);
+    assert_eq!(changed[4..], [("-0.100", "-0.11"), ("0.200", "0.22"), ("-0.190", "-0.21")]);
+    assert_eq!(changed[1].1, "0.33");
+    let stale: Vec<_> = exported.stale_meshes.iter().map(ToString::to_string).collect();
+    assert_eq!(stale, ["shank.dae: lengthen by 20 mm"]);
 }
 
 #[test]

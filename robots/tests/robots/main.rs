@@ -1,6 +1,7 @@
 //! Integration tests of the robots crate.
 
 mod catalogue;
+mod edits;
 mod export;
 mod families;
 mod import;

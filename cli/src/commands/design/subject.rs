@@ -81,7 +81,7 @@ impl Subject {
         let stem = format!("{}_{suffix}", self.stem);
         let written =
             export::write(&self.imported, robot, &out.join(&self.folder), &stem, &[Format::Urdf, Format::Mjcf])?;
-        Ok((format!("{}/{stem}.urdf", self.folder), written.stale_meshes))
+        Ok((format!("{}/{stem}.urdf", self.folder), written.stale_meshes.into_iter().map(|mesh| mesh.path).collect()))
     }
 
     /// Exports the redesign if it is an improvement, and the original if not. `tune` is the command that fine-tunes.

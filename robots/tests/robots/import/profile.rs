@@ -25,7 +25,8 @@ fn a_profile_beside_the_file_pins_everything() {
     std::fs::write(folder.path().join("dog.profile.toml"), text).unwrap();
     let again = load(&path).unwrap();
     assert_eq!(again.robot, robot);
-    assert!(again.notes.iter().all(|note| note.contains("motors")), "{:?}", again.notes);
+    assert!(noted(&again, &["dog.profile.toml", "sets held, kp_nm, proxies, task_size_m", "`shapes` of b2"]));
+    assert!(!noted(&again, &["chosen"]), "{:?}", again.notes);
 }
 
 #[test]
@@ -57,7 +58,8 @@ fn mistakes_are_named_with_the_nearest_word() {
         ("[[feet]]\nlink = 'trnk'", &["did you mean `trunk`"]),
         ("[[feet]]\nlink = 'trunk'", &["fixed to the trunk"]),
         ("[[feet]]\nlink = 'a2'\nshapes = [{ position_m = [0, 0, 0], solid = { shape = 'sphre' } }]", &["`sphere`"]),
-        ("version = 2", &["version 2", "update"]),
+        ("version = 3", &["version 3", "update"]),
+        ("checksums = 'none'", &["`checksums`", "delete"]),
         ("task_size_m = nan", &["task_size_m"]),
         ("task_size_m = 0,5", &["line 1"]),
         ("[joints.a0_joint]\nkd_nms = -1", &["kd_nms", "a0_joint"]),
