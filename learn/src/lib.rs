@@ -16,6 +16,7 @@ mod error;
 mod evaluation;
 mod model;
 pub mod network;
+mod onnx;
 mod search;
 mod seeds;
 pub mod train;

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use bodyshop_robots::{Format, Imported, export};
 
 use crate::exit::successes;
-use crate::options::resolve;
+use crate::options::{ModelArgs, resolve};
+use crate::task_args::TaskArgs;
 
-/// Write robots as URDF and as a MuJoCo scene, each with a profile that holds every guess.
+/// Write robots as URDF and as a MuJoCo scene, each with a profile, and their policies as ONNX.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  bodyshop export quadruped --out exported\n  bodyshop export go2.urdf --format mjcf --out scene"
+    after_help = "Examples:\n  bodyshop export quadruped --out exported\n  bodyshop export go2.urdf --policy --payload 2 --out deployed"
 )]
 pub struct Args {
     /// Names, files or folders.
@@ -23,6 +24,13 @@ pub struct Args {
     /// Write only this format [default: both]
     #[arg(long)]
     format: Option<Choice>,
+    /// Also write the model's policy for each robot, as NAME.policy.onnx
+    #[arg(long)]
+    policy: bool,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,7 +45,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(Choice::Mjcf) => &[Format::Mjcf],
         None => &[Format::Urdf, Format::Mjcf],
     };
-    let write = |it: Imported| export::write(&it, &it.robot, &args.out, &it.robot.name, formats);
+    let model = args.model.load()?;
+    let task = args.task.task(&model.card.task)?;
+    if args.policy {
+        eprintln!("task: {task}");
+    }
+    let write = |it: Imported| {
+        let (robot, name) = (&it.robot, &it.robot.name);
+        if let Some(beyond) = model.card.untrained(&task, robot).filter(|_| args.policy) {
+            eprintln!("warning: {name}: {beyond}; `bodyshop train --from` with the same task flags trains for it");
+        }
+        let policy = args.policy.then(|| model.onnx(robot, &task));
+        export::write_with_policy(&it, robot, &args.out, name, formats, policy)
+    };
     let (written, status) = successes(resolve(&args.robots).into_iter().map(|(_, imported)| write(imported?)))?;
     written.iter().flat_map(|robot| &robot.files).for_each(|file| println!("{}", file.display()));
     Ok(status)

@@ -75,19 +75,18 @@ fn a_cut_or_corrupt_checkpoint_gives_way_to_the_one_before() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_an_error_that_keeps_the_last_good_state() {
+fn a_failed_save_is_an_error_that_keeps_the_last_good_state() {
     let run = TinyRun::new();
     stop_by("TERM", &run);
     let before = [CHECKPOINT, MODEL].map(|name| run.read(name));
-    // A limit on the size of files fails the checkpoint half way, as a full disk does.
-    let (train, mut limited) = (run.command(ENDLESS), std::process::Command::new("sh"));
-    let limit = format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", before[0].len() / 2 / 512);
-    limited.args(["-c", &limit, "sh"]).arg(train.get_program()).args(train.get_args());
-    limited.envs(train.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    limited.current_dir(train.get_current_dir().unwrap_or(".".as_ref()));
-    let messages = stderr_of(&limited.args(["--checkpoint-every", "0"]).output().unwrap(), 1);
-    assert!(messages.contains(CHECKPOINT) && messages.contains("too large"), "{messages}");
+    // The newest checkpoint cannot move aside, so the save fails once the next one is written.
+    let in_the_way = run.path("checkpoint.previous.safetensors");
+    drop(std::fs::remove_file(&in_the_way));
+    std::fs::create_dir(&in_the_way).unwrap();
+    let messages = stderr_of(&run.command(ENDLESS).args(["--checkpoint-every", "0"]).output().unwrap(), 1);
+    assert!(messages.contains(CHECKPOINT) && messages.contains("directory"), "{messages}");
     assert!([CHECKPOINT, MODEL].map(|name| run.read(name)) == before);
+    std::fs::remove_dir(in_the_way).unwrap();
     assert_ends_undisturbed(&run);
 }
 

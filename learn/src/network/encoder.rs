@@ -9,6 +9,7 @@ use super::parameters::{Id, Layout, Start, Weights};
 use super::shape::EncoderShape;
 use super::shares::{COLDEST, channel_shares};
 use crate::backend::ops::{self, Columns, Precision, Routing};
+use crate::onnx::{Graph, Value};
 
 /// What an encoder reads.
 #[derive(Debug, Clone, Copy)]
@@ -132,5 +133,40 @@ impl Encoder {
         let kernel = self.state_kernel(weights);
         let values = ops::token_values(&samples.features, columns, kernel, channels.offsets.clone(), routing);
         ops::pool(values, channels.weights.clone(), routing)
+    }
+
+    /// [`Self::route`] and [`Self::pool`] for one design, in an ONNX graph: the pooled vector and the channel weights.
+    pub fn emit(
+        &self,
+        graph: &mut Graph,
+        weights: &Weights,
+        tokens: &Tokens,
+        features: Value,
+        columns: Columns,
+    ) -> [Value; 2] {
+        let Inputs { described, states, state_in_logits, description_in_values: _ } = self.inputs;
+        let places =
+            (0..tokens.most).flat_map(|token| (0..states).map(move |at| columns.first + token * columns.stride + at));
+        let state = graph.gather(features, &[tokens.most, states], places);
+        let descriptions = tokens.features.clone().narrow(1, 0, described);
+        let (shares, offsets) = if state_in_logits {
+            let at_rest = Tensor::zeros([tokens.most, states], &descriptions.device());
+            let offsets = self.channels(weights, Tensor::cat(vec![descriptions.clone(), at_rest], 1)).offsets;
+            let descriptions = graph.repeated(features, descriptions);
+            let rows = graph.concat(&[descriptions, state]);
+            let logits = self.logits.emit(graph, weights, rows);
+            let bounded = graph.apply("Tanh", &[logits]);
+            let cooled = graph.with("Div", bounded, weights[self.log_temperature].clone().exp() + COLDEST);
+            (graph.apply("Softmax", &[cooled]), offsets)
+        } else {
+            let Channels { logits: _, weights, offsets } = self.channels(weights, descriptions);
+            (graph.constant(weights), offsets)
+        };
+        let product = graph.with("MatMul", state, self.state_kernel(weights));
+        let shifted = graph.with("Add", product, offsets);
+        let values = graph.apply("Elu", &[shifted]);
+        let by_value = graph.transpose(values);
+        let pooled = graph.apply("MatMul", &[by_value, shares]);
+        [graph.reshape(pooled, &[self.pooled]), shares]
     }
 }

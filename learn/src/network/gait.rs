@@ -9,6 +9,7 @@ use cubecl::prelude::*;
 use glam::DVec3;
 
 use super::features::COMMAND_SCALE;
+use crate::onnx::{Graph, Value};
 
 /// The lift of each of the two groups of feet, then the stride for forward, sideways and turning commands.
 pub const PARTS: usize = 5;
@@ -93,4 +94,17 @@ pub(super) fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32]
             waves[first + LIFTS + axis] = features[command + axis] / COMMAND_SCALE * features[striding];
         }
     }
+}
+
+/// [`waves_of_sample`] in an ONNX graph.
+pub(super) fn emit_waves(graph: &mut Graph, features: Value) -> Value {
+    let command = graph.columns(features, COMMAND..COMMAND + PARTS - LIFTS);
+    let (moving, command) = (graph.any(command), graph.with_number("Div", command, COMMAND_SCALE));
+    let waves = [(CLOCK, CLOCK + 2), (CLOCK + 2, CLOCK)].map(|(lifting, striding)| {
+        let (lifting, striding) =
+            (graph.columns(features, lifting..lifting + LIFTS), graph.columns(features, striding..striding + 1));
+        let lifts = graph.apply("Relu", &[lifting]);
+        [graph.apply("Mul", &[lifts, moving]), graph.apply("Mul", &[command, striding])]
+    });
+    graph.concat(waves.as_flattened())
 }

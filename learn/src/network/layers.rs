@@ -4,6 +4,7 @@ use burn::tensor::Tensor;
 
 use super::parameters::{Id, Layout, RateScale, Start, Weights};
 use crate::backend::ops;
+use crate::onnx::{Graph, Value};
 
 /// What follows a layer's product.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -97,6 +98,22 @@ impl Dense {
             finish => ops::dense(input, [kernel, vectors], finish == Finish::Elu, self.products, precision),
         }
     }
+
+    /// [`Dense::forward`] of a single head, in an ONNX graph.
+    fn emit(&self, graph: &mut Graph, weights: &Weights, input: Value) -> Value {
+        let vector = |row| weights[self.vectors].clone().narrow(0, row, 1).flatten::<1>(0, 1);
+        let product = graph.with("MatMul", input, self.kernel(weights));
+        let biased = graph.with("Add", product, vector(0));
+        match self.finish {
+            Finish::Linear(_) => biased,
+            Finish::Elu => graph.apply("Elu", &[biased]),
+            Finish::NormElu => {
+                let [gain, shift] = [1, 2].map(|row| graph.constant(vector(row)));
+                let normal = graph.layer_norm(biased, gain, shift, ops::NORM_EPSILON);
+                graph.apply("Elu", &[normal])
+            }
+        }
+    }
 }
 
 /// Hidden layers, the first of them normalised, and then a linear one.
@@ -121,6 +138,11 @@ impl Stack {
 
     pub fn forward(&self, weights: &Weights, input: Tensor<2>) -> Tensor<2> {
         self.forward_with_hidden(weights, input).0
+    }
+
+    /// [`Stack::forward`] in an ONNX graph.
+    pub fn emit(&self, graph: &mut Graph, weights: &Weights, input: Value) -> Value {
+        self.0.iter().fold(input, |values, layer| layer.emit(graph, weights, values))
     }
 
     /// Each layer's kernel and vectors.

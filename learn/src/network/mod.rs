@@ -18,6 +18,7 @@ mod step;
 
 pub use bodies::{Bodies, Scaling};
 pub use critic::{CriticNet, HEADS};
+pub(crate) use features::LARGEST_FEATURE;
 pub use features::{FeatureMap, Samples};
 pub use parameters::{Layout, Weights};
 pub use policy::{Actions, PolicyNet, Prepared};

@@ -5,11 +5,12 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 
 use super::encoder::{Channels, Encoder, Inputs};
-use super::features::{JOINT_STATES, POLICY_GENERAL};
+use super::features::{ACTION_SCALE, JOINT_STATES, JOINT_VALUES, POLICY_GENERAL};
 use super::layers::{Dense, Size, Stack};
-use super::steering::{joint_terms, steer};
+use super::steering::{CARRY, GAIT, LARGEST_MEAN, joint_terms, steer};
 use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
 use crate::backend::ops::{self, whole};
+use crate::onnx::{Graph, Value};
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -91,5 +92,37 @@ impl PolicyNet {
         ]);
         let latent = ops::read_out(self.core.forward(weights, input), channels.weights, &routing);
         Actions(steer(latent, terms, self.action_gain, samples, &routing))
+    }
+
+    /// The mean of [`PolicyNet::act`] for one design, in an ONNX graph. `sample` is any sample of that design.
+    pub(crate) fn emit(
+        &self,
+        graph: &mut Graph,
+        weights: &Weights,
+        bodies: &Bodies,
+        sample: &Samples,
+        features: Value,
+    ) -> Value {
+        // Every part is named, so that a new one does not compile until it is in the graph too.
+        let Self { layout: _, joints, general, timing, core, readout: _, action_gain } = self;
+        let [pooled, shares] = joints.emit(graph, weights, &bodies.joints, features, sample.policy_joints());
+        let general = graph.repeated(features, bodies.general_of(sample, *general).flatten::<1>(0, 1));
+        let mut inputs = vec![pooled, graph.columns(features, POLICY_GENERAL), general];
+        inputs.extend(timing.clone().map(|columns| graph.columns(features, columns)));
+        let inputs = graph.concat(&inputs);
+        let core = core.emit(graph, weights, inputs);
+        let read = graph.read_out(core, shares);
+        let mut mean = graph.with_number("Mul", read, *action_gain);
+        // The paper's policy, which alone has no terms by design, neither carries nor steps.
+        if let Some((_, terms)) = self.prepare(weights, bodies).0 {
+            let (most, terms) = (bodies.joints.most, terms.transpose());
+            let columns = (0..most).map(|joint| sample.first_action() + joint * JOINT_VALUES);
+            let last_actions = graph.gather(features, &[most], columns);
+            let carried = graph.with("Mul", last_actions, terms.clone().narrow(0, CARRY, 1) / ACTION_SCALE);
+            let waves = gait::emit_waves(graph, features);
+            let stepped = graph.with("MatMul", waves, terms.narrow(0, GAIT, gait::WAVES));
+            mean = graph.apply("Sum", &[mean, carried, stepped]);
+        }
+        graph.clamp(mean, LARGEST_MEAN)
     }
 }

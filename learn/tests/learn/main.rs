@@ -7,6 +7,7 @@ mod design;
 mod kernels;
 mod model_file;
 mod networks;
+mod onnx;
 mod published;
 mod released;
 mod support;

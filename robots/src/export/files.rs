@@ -30,13 +30,13 @@ pub(super) fn create_folder(folder: &Path) -> Result<PathBuf, RobotError> {
         .map_err(|error| unwritable(folder, &error))
 }
 
-/// Creates all of the files or none. One that already has its text is left alone, and any other in the way is an error.
-pub fn create_all(files: &[(PathBuf, String)]) -> Result<(), RobotError> {
+/// Creates all of the files or none. One that already has its contents is left alone, and any other in the way is an error.
+pub fn create_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<(), RobotError> {
     let mut staged = Vec::new();
-    for (path, text) in files {
+    for (path, contents) in files {
+        let contents = contents.as_ref();
         match fs::symlink_metadata(path) {
-            Ok(found) if found.len() == text.len() as u64 && fs::read(path).is_ok_and(|old| old == text.as_bytes()) => {
-            }
+            Ok(found) if found.len() == contents.len() as u64 && fs::read(path).is_ok_and(|old| old == contents) => {}
             Ok(_) => {
                 return Err(RobotError::new(
                     path.display(),
@@ -44,9 +44,7 @@ pub fn create_all(files: &[(PathBuf, String)]) -> Result<(), RobotError> {
                     "move it, or choose another output folder",
                 ));
             }
-            Err(_) => {
-                staged.push((path, Staged::new(path, text.as_bytes()).map_err(|error| unwritable(path, &error))?))
-            }
+            Err(_) => staged.push((path, Staged::new(path, contents).map_err(|error| unwritable(path, &error))?)),
         }
     }
     let mut created = Vec::new();

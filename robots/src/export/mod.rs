@@ -58,7 +58,7 @@ pub struct Exported {
 /// What [`write()`] left in the folder.
 #[derive(Debug, Clone)]
 pub struct Written {
-    /// One robot file for each format asked for, each with its profile beside it.
+    /// One robot file for each format asked for, each with its profile beside it; then any policy.
     pub files: Vec<PathBuf>,
     /// As in [`Exported`].
     pub stale_meshes: Vec<StaleMesh>,
@@ -85,6 +85,18 @@ pub fn write(
     stem: &str,
     formats: &[Format],
 ) -> Result<Written, RobotError> {
+    write_with_policy(imported, robot, folder, stem, formats, None)
+}
+
+/// As [`write()`], with the bytes of `STEM.policy.onnx` as one more file.
+pub fn write_with_policy(
+    imported: &Imported,
+    robot: &Robot,
+    folder: &Path,
+    stem: &str,
+    formats: &[Format],
+    policy: Option<Vec<u8>>,
+) -> Result<Written, RobotError> {
     let real_folder = files::create_folder(folder)?;
     let mut written = Written { files: Vec::new(), stale_meshes: Vec::new() };
     let mut texts = Vec::new();
@@ -93,9 +105,17 @@ pub fn write(
         let path = folder.join(format!("{}.{ending}", file_stem(stem)));
         let exported = export(imported, robot, format, Some(&real_folder.join(path.file_name().unwrap_or_default())))?;
         // The profile goes first, so that the robot is never seen without it.
-        texts.extend([(Profile::path_beside(&path), exported.profile), (path.clone(), exported.text)]);
+        texts.extend([
+            (Profile::path_beside(&path), exported.profile.into_bytes()),
+            (path.clone(), exported.text.into_bytes()),
+        ]);
         written.files.push(path);
         written.stale_meshes = exported.stale_meshes;
+    }
+    if let Some(policy) = policy {
+        let path = folder.join(format!("{}.policy.onnx", file_stem(stem)));
+        texts.push((path.clone(), policy));
+        written.files.push(path);
     }
     create_all(&texts)?;
     Ok(written)
