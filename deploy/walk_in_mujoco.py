@@ -29,7 +29,9 @@ class Policy:
     """From sensor readings to the targets of the joints' PD loops, once every control step."""
 
     def __init__(self, file: Path) -> None:
-        self.session = onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
         self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
         self.joint_names = [unquote(name) for name in self.metadata["joint_names"].split(",")]
         self.step_s = float(self.metadata["control_step_s"])
