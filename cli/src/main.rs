@@ -5,7 +5,6 @@ mod exit;
 mod input_file;
 mod live;
 mod options;
-mod out_folder;
 mod output_file;
 mod task_args;
 mod terminal;
@@ -30,6 +29,7 @@ struct Cli {
 fn main() -> ExitCode {
     // `bodyshop robots list | head` ends quietly, as other commands do.
     sigpipe::reset();
+    exit::fail_when_unable_to_print();
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !bodyshop_engine::gpu::is_failed_wait(panic) {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use bodyshop_engine::{EngineError, Gpu, gpu};
+use bodyshop_jobs::NamedModel;
 use bodyshop_learn::{Backend, Compute, LearnError, Model, Ranks};
 use bodyshop_robots::{Imported, Robot, RobotError};
 
@@ -124,9 +125,9 @@ impl ModelArgs {
     }
 }
 
-/// Reads a model file or folder. The word `shipped` means the model inside the binary, unless such a file exists.
+/// Reads a model file or folder, or the model inside the binary for the word `shipped`.
 pub fn load_model(path: &Path) -> Result<Model, LearnError> {
-    if path == Path::new("shipped") && !path.exists() { Model::shipped() } else { Model::load(path) }
+    Ok(NamedModel::open(Some(path))?.model)
 }
 
 /// As [`bodyshop_robots::resolve`], and says which profiles are in use.

@@ -1,8 +1,10 @@
 //! Progress and tables.
 
+use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
+use bodyshop_jobs::Listener;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// The least time between two lines of a log.
@@ -44,6 +46,26 @@ impl Meter {
 impl Drop for Meter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+/// Shows a job's notes, and a meter for each of its phases.
+#[derive(Default)]
+pub struct Console {
+    meter: RefCell<Option<(String, Meter)>>,
+}
+
+impl Listener for Console {
+    fn progress(&self, phase: &str, share: f64, message: &str) {
+        const TICKS: f64 = 1e6;
+        let (mut current, done) = (self.meter.borrow_mut(), (share * TICKS) as u64);
+        current.take_if(|(shown, _)| shown != phase);
+        current.get_or_insert_with(|| (phase.to_owned(), Meter::new(TICKS as u64, done))).1.show(done, message);
+    }
+
+    fn note(&self, text: &str) {
+        self.meter.take();
+        log_line(text);
     }
 }
 

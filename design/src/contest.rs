@@ -5,10 +5,11 @@ use std::time::Instant;
 use bodyshop_robots::Robot;
 use serde::{Deserialize, Serialize};
 
-use crate::redesign::rollouts::{build, roll_out};
+use crate::redesign::draft;
 use crate::redesign::seeds::Stream;
 use crate::{
-    Backend, BoxError, Critic, DesignSpace, Episodes, Estimate, Evaluator, Method, Objective, Search, Summary, search,
+    BoxError, Critic, DesignSpace, EPISODE_STEPS, Estimate, Evaluator, Method, Objective, Search, SearchBackend,
+    Summary, Trial, search,
 };
 
 /// The terms that every entry competes under.
@@ -43,6 +44,10 @@ pub struct Score {
     pub gain: Estimate,
 }
 
+fn build(space: &DesignSpace, designs: &[impl AsRef<[f32]>]) -> Vec<Robot> {
+    draft::build(designs.iter().map(|design| (space, design.as_ref())))
+}
+
 impl Rules {
     /// The first `count` random starts.
     pub fn random_starts(&self, space: &DesignSpace, count: usize) -> Vec<Vec<f32>> {
@@ -51,15 +56,26 @@ impl Rules {
     }
 
     /// The mean return of each entry's robots. Those of one start share their episodes.
-    fn returns(&self, evaluator: &impl Evaluator, entries: &[&Entry]) -> Result<Vec<Vec<f64>>, BoxError> {
-        let robots: Vec<Vec<Robot>> =
-            entries.iter().map(|entry| entry.robots.iter().take(self.starts).cloned().collect()).collect();
-        let episodes =
-            roll_out(evaluator, &robots, Episodes::whole(self.episodes), |start| self.seed.wrapping_add(start as u64))?;
-        Ok(episodes
-            .iter()
-            .map(|entry| entry.iter().map(|episodes| Summary::of(episodes).mean_return).collect())
-            .collect())
+    fn returns(
+        &self,
+        evaluator: &impl Evaluator,
+        space: &DesignSpace,
+        entries: &[&Entry],
+    ) -> Result<Vec<Vec<f64>>, BoxError> {
+        let extra_kg = (space.constraints.payload_kg - evaluator.payload_kg()).max(0.0);
+        let seeded = entries.iter().flat_map(|entry| entry.robots.iter().take(self.starts).zip(0..));
+        let loaded: Vec<(Robot, u64)> =
+            seeded.map(|(robot, start)| (robot.carrying(extra_kg), self.seed.wrapping_add(start))).collect();
+        let trials = loaded.iter().map(|(robot, seed)| Trial {
+            robot,
+            episodes: self.episodes,
+            steps: EPISODE_STEPS,
+            seed: *seed,
+            forward_mps: None,
+        });
+        let mut returns =
+            evaluator.run(&trials.collect::<Vec<_>>())?.into_iter().map(|episodes| Summary::of(&episodes).mean_return);
+        Ok(entries.iter().map(|entry| returns.by_ref().take(entry.robots.len().min(self.starts)).collect()).collect())
     }
 
     /// The return of one design of the space, on the episodes of start number `start`.
@@ -71,7 +87,7 @@ impl Rules {
         start: usize,
     ) -> Result<f64, BoxError> {
         let rules = Self { seed: self.seed.wrapping_add(start as u64), ..*self };
-        Ok(rules.returns(evaluator, &[&Entry { robots: build(space, &[design]), seconds: 0.0 }])?[0][0])
+        Ok(rules.returns(evaluator, space, &[&Entry { robots: build(space, &[design]), seconds: 0.0 }])?[0][0])
     }
 }
 
@@ -84,7 +100,12 @@ pub struct Contest<'a, M: Critic> {
 
 impl<'a, M: Critic + Evaluator> Contest<'a, M> {
     /// Fills the bank.
-    pub fn new(model: &'a M, backend: &'a Backend, space: &'a DesignSpace, rules: Rules) -> Result<Self, BoxError> {
+    pub fn new(
+        model: &'a M,
+        backend: &'a SearchBackend,
+        space: &'a DesignSpace,
+        rules: Rules,
+    ) -> Result<Self, BoxError> {
         Ok(Self {
             model,
             objective: Objective::new(model, &[space], rules.bank_states, Stream::Bank.seed(rules.seed), backend)?,
@@ -111,7 +132,8 @@ impl<'a, M: Critic + Evaluator> Contest<'a, M> {
     pub fn score(&self, entries: &[Entry]) -> Result<Vec<Score>, BoxError> {
         let space = self.objective.space(0);
         let starts = Entry { robots: build(space, &self.rules.random_starts(space, self.rules.starts)), seconds: 0.0 };
-        let returns = self.rules.returns(self.model, &[&starts].into_iter().chain(entries).collect::<Vec<_>>())?;
+        let returns =
+            self.rules.returns(self.model, space, &[&starts].into_iter().chain(entries).collect::<Vec<_>>())?;
         Ok(returns[1..].iter().map(|after| Score::of(&returns[0], after)).collect())
     }
 }

@@ -10,15 +10,18 @@ mod search;
 mod space;
 mod traits;
 
-pub use bodyshop_record::{Episode, Estimate, Summary};
-pub use constraints::{Bound, ConstraintError, Constraints, Quantity, Space, name_matches};
+pub use bodyshop_record::{Episode, Estimate, JointLoad, Summary};
+pub use constraints::{Bound, ConstraintError, Constraints, FixedJoint, Quantity, Space, name_matches};
 pub use contest::{Contest, Entry, Rules, Score};
 pub use descriptions::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEATURES};
 pub use parameter::{Parameter, Parameters};
 pub use phi::{Batch, describe, realise, robots_of};
 pub use redesign::effort::{EPISODE_STEPS, Effort, Episodes, Refinement};
-pub use redesign::{Findings, Plan, improvements, redesign};
-pub use search::{Backend, ITERATIONS, Method, Objective, PAPER_PENALTY, Scorer, Search, Slope, Trajectory, search};
+pub use redesign::{Findings, Plan, Progress, Proposals, improvements, redesign};
+pub use search::{
+    ITERATIONS, Method, Objective, PAPER_PENALTY, Scorer, Search, SearchBackend, Slope, Trajectory, search,
+};
 pub use space::DesignSpace;
 pub use space::coordinates::{Coordinate, Part, design_dim};
-pub use traits::{BoxError, Critic, Evaluator, Trial};
+pub use space::variables::Variable;
+pub use traits::{BoxError, Critic, Evaluator, Tasked, Trial};

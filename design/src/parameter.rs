@@ -30,9 +30,13 @@ pub enum Parameter {
     SpeedLimit,
     Nominal,
     FootSize,
+    Clock,
+    Length,
+    HipSpacing,
+    Motor,
 }
 
-const NAMES: [(Parameter, &str); 20] = [
+const NAMES: [(Parameter, &str); 24] = [
     (Parameter::Size, "size"),
     (Parameter::Imu, "imu"),
     (Parameter::Kp, "kp"),
@@ -53,6 +57,10 @@ const NAMES: [(Parameter, &str); 20] = [
     (Parameter::SpeedLimit, "speed_limit"),
     (Parameter::Nominal, "nominal"),
     (Parameter::FootSize, "foot_size"),
+    (Parameter::Clock, "clock"),
+    (Parameter::Length, "length"),
+    (Parameter::HipSpacing, "hip_spacing"),
+    (Parameter::Motor, "motor"),
 ];
 
 impl Parameter {
@@ -61,9 +69,14 @@ impl Parameter {
         NAMES.iter().map(|&(parameter, _)| parameter)
     }
 
-    /// Gains and stance belong to the controller; the rest is hardware.
+    /// Gains, stance and the gait clock belong to the controller; the rest is hardware.
     pub fn is_control(self) -> bool {
-        matches!(self, Self::Kp | Self::Kd | Self::ActionScale | Self::Nominal)
+        matches!(self, Self::Kp | Self::Kd | Self::ActionScale | Self::Nominal | Self::Clock)
+    }
+
+    /// Whether the paper's design vector has coordinates of this type. The rest exist only as variables.
+    pub(crate) fn is_the_papers(self) -> bool {
+        self < Self::Clock
     }
 }
 
@@ -77,11 +90,11 @@ impl fmt::Display for Parameter {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Parameters {
-    /// Gains, action scale and stance.
+    /// Gains, action scale, stance and the gait clock.
     Control,
     /// Everything that is not control.
     Hardware,
-    /// Torque and speed limits, armature and dry friction.
+    /// The choice of motor, torque and speed limits, armature and dry friction.
     Motors,
     /// A single type.
     One(Parameter),
@@ -90,11 +103,11 @@ pub enum Parameters {
 impl Parameters {
     /// Whether the type belongs to this family.
     pub fn contains(self, parameter: Parameter) -> bool {
-        use Parameter::{Armature, Friction, SpeedLimit, TorqueLimit};
+        use Parameter::{Armature, Friction, Motor, SpeedLimit, TorqueLimit};
         match self {
             Self::Control => parameter.is_control(),
             Self::Hardware => !parameter.is_control(),
-            Self::Motors => matches!(parameter, TorqueLimit | SpeedLimit | Armature | Friction),
+            Self::Motors => matches!(parameter, Motor | TorqueLimit | SpeedLimit | Armature | Friction),
             Self::One(one) => one == parameter,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bodyshop_robots::Robot;
+use bodyshop_robots::{Goal, Robot};
 use burn::tensor::Tensor;
 
 use crate::{Descriptions, Episode};
@@ -10,8 +10,20 @@ use crate::{Descriptions, Episode};
 /// An error from the model or the simulator behind a trait.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
+/// What a design needs to know of the task that a model runs on.
+pub trait Tasked {
+    /// What a redesign is to improve.
+    fn goal(&self) -> Goal;
+
+    /// The load that it puts on every robot.
+    fn payload_kg(&self) -> f64;
+
+    /// The largest forward command for a robot.
+    fn top_speed_mps(&self, robot: &Robot) -> f32;
+}
+
 /// A frozen value function.
-pub trait Critic: Sync {
+pub trait Critic: Tasked + Sync {
     /// States of several robots, with nothing in them that depends on the design.
     type Bank: Sync;
 
@@ -49,21 +61,11 @@ pub trait Critic: Sync {
 }
 
 /// Rolls a frozen policy out.
-pub trait Evaluator {
+pub trait Evaluator: Tasked {
     /// Runs all trials as one batch and returns the episodes of each.
     ///
     /// Episode `i` draws its commands, noise and pushes from `(seed, i)` alone, so trials with one seed are paired.
     fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError>;
-
-    /// The load that [`Self::run`] puts on every robot.
-    fn payload_kg(&self) -> f64 {
-        0.0
-    }
-
-    /// The task's largest forward command for a robot.
-    fn top_speed_mps(&self, _robot: &Robot) -> f32 {
-        1.0
-    }
 }
 
 /// One robot to roll out.

@@ -31,6 +31,7 @@ mod physics;
 mod task;
 
 pub use batch::{Group, KernelForm, State};
+pub use bodyshop_robots::Goal;
 pub use bodyshop_shaders::layout::{
     Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, JointMeter, JointObservation, Noise,
     PHYSICS_STEP_S, RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
@@ -41,4 +42,4 @@ pub use model::{MAX_SHAPES, structure_classes};
 pub use physics::{
     Answer, Case, Cases, MAX_CASE_STEPS, Physics, SelfCheck, SolverReport, self_check, simulate, stands,
 };
-pub use task::{Environments, Goal, ObservationLayout, Outcome, TaskSettings, Units};
+pub use task::{Environments, ObservationLayout, Outcome, TaskSettings, Units};

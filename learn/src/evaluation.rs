@@ -1,9 +1,9 @@
 //! Rolls a frozen policy out over any list of trials, in batches that fit memory.
 
-use bodyshop_design::{BoxError, Episode, Evaluator, Trial};
+use bodyshop_design::{BoxError, Episode, Evaluator, JointLoad, Tasked, Trial};
 use bodyshop_engine::gpu::Tier;
-use bodyshop_engine::{EnvStatistics, Outcome, Status, TaskSettings, structure_classes};
-use bodyshop_robots::Robot;
+use bodyshop_engine::{EnvStatistics, JointMeter, Outcome, Status, TaskSettings, structure_classes};
+use bodyshop_robots::{Goal, Robot};
 
 use crate::backend::download;
 use crate::seeds::{self, Purpose};
@@ -35,7 +35,11 @@ impl Agent {
                 break;
             }
         }
-        Ok(driver.environments.take_statistics()?.iter().map(episode).collect())
+        let (sums, meters) = (driver.environments.take_statistics()?, driver.environments.take_joint_meters()?);
+        let envs = batch.iter().zip(&sums).zip(meters.chunks(driver.environments.layout().max_joints));
+        Ok(envs
+            .map(|((entry, sums), meters)| episode(sums, &meters[..trials[entry.trial].robot.joints.len()]))
+            .collect())
     }
 
     /// The most environments in one batch. More would not be faster, and memory stays flat however long the list.
@@ -72,6 +76,12 @@ impl Evaluator for Agent {
         }
         Ok(results)
     }
+}
+
+impl Tasked for Agent {
+    fn goal(&self) -> Goal {
+        self.task().goal
+    }
 
     fn payload_kg(&self) -> f64 {
         self.task().payload_kg
@@ -86,8 +96,13 @@ fn all_idle(outcomes: &[f32]) -> bool {
     bytemuck::cast_slice::<_, Outcome>(outcomes).iter().all(|it| it.is(Status::Idle))
 }
 
-fn episode(sums: &EnvStatistics) -> Episode {
+fn episode(sums: &EnvStatistics, meters: &[JointMeter]) -> Episode {
     let steps = sums.steps.max(1) as f32;
+    let load = |meter: &JointMeter| JointLoad {
+        peak_torque_nm: meter.peak_torque_nm,
+        rms_torque_nm: (meter.torque_squared / steps).sqrt(),
+        peak_speed_radps: meter.peak_speed_radps,
+    };
     Episode {
         total_reward: sums.episode_returns,
         steps: sums.steps,
@@ -95,6 +110,12 @@ fn episode(sums: &EnvStatistics) -> Episode {
         tracking_error_mps: sums.tracking_error_mps / steps,
         standing_error_mps: sums.standing_error_mps / steps,
         power_w: sums.power_w / steps,
+        electrical_power_w: sums.electrical_power_w / steps,
+        heat_w: sums.heat_w / steps,
+        transport_w: sums.transport_w / steps,
+        speed_mps: sums.speed_mps / steps,
+        commanded_speed_mps: sums.commanded_speed_mps / steps,
+        joint_loads: meters.iter().map(load).collect(),
         saturation: sums.saturation / steps,
     }
 }

@@ -1,6 +1,6 @@
 //! What a design search needs besides an [`Agent`]: a size for its passes, and a critic fitted to it.
 
-use bodyshop_design::Constraints;
+use bodyshop_design::{Constraints, SearchBackend};
 use bodyshop_engine::TaskSettings;
 use bodyshop_engine::gpu::Tier;
 use bodyshop_robots::Robot;
@@ -15,18 +15,18 @@ const LEAST_WORK_FOR_A_CARD: usize = 1 << 28;
 
 impl Compute {
     /// The CPU, with passes that fit its cache. [`Agent::search_backend`] knows when a search repays a GPU.
-    pub fn search_backend(&self) -> bodyshop_design::Backend {
-        bodyshop_design::Backend { device: Device::flex(), states_per_pass: 512, parallel: true }
+    pub fn search_backend(&self) -> SearchBackend {
+        SearchBackend { device: Device::flex(), states_per_pass: 512, parallel: true }
     }
 }
 
 impl Agent {
     /// Where to search this many designs at once, with passes that fit a CPU's cache or fill a card.
-    pub fn search_backend(&self, designs: usize) -> bodyshop_design::Backend {
+    pub fn search_backend(&self, designs: usize) -> SearchBackend {
         if self.compute.tier() != Tier::Discrete || designs * self.critic.layout.count() < LEAST_WORK_FOR_A_CARD {
             return self.compute.search_backend();
         }
-        bodyshop_design::Backend { device: self.compute.device().clone(), states_per_pass: 16_384, parallel: false }
+        SearchBackend { device: self.compute.device().clone(), states_per_pass: 16_384, parallel: false }
     }
 }
 

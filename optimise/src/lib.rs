@@ -6,11 +6,16 @@
 //! ```
 //! use bodyshop_optimise::{Method, Trial};
 //!
-//! let best = Method::CmaEs.maximise(&[0.9, -0.9], 7, 50, |point| {
+//! let score = |point: Vec<f32>| {
 //!     let value = -point.iter().map(|x| (x - 0.25).powi(2)).sum::<f32>();
 //!     Trial { point, value, gradient: None }
-//! });
-//! assert!(best.is_some_and(|best| (best.point[0] - 0.25).abs() < 1e-2));
+//! };
+//! let mut optimiser = Method::CmaEs.optimiser(&[0.9, -0.9], 7);
+//! for _ in 0..50 {
+//!     let trials: Vec<Trial> = optimiser.ask().into_iter().map(score).collect();
+//!     optimiser.tell(&trials);
+//! }
+//! assert!((optimiser.ask()[0][0] - 0.25).abs() < 1e-2);
 //! ```
 
 mod ars;

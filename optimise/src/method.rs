@@ -14,7 +14,7 @@ use crate::random::RandomSearch;
 use crate::sampler::Sampler;
 use crate::swarm::Swarm;
 use crate::turbo::Turbo;
-use crate::{Optimiser, Trial, into_box};
+use crate::{Optimiser, into_box};
 
 /// A way to search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Method {
         }
     }
 
-    /// Whether each [`Trial`] must carry a gradient.
+    /// Whether each [`Trial`](crate::Trial) must carry a gradient.
     pub const fn needs_gradients(self) -> bool {
         matches!(self, Self::GcPfo)
     }
@@ -81,23 +81,6 @@ impl Method {
             Self::Ars => Box::new(AugmentedRandomSearch::new(start, sampler)),
             Self::GcPfo => Box::new(ParticleFilter::new(start, sampler)),
         }
-    }
-
-    /// Runs a whole search, scoring one point at a time. Gives the best trial, or `None` if no value was finite.
-    pub fn maximise(
-        self,
-        start: &[f32],
-        seed: u64,
-        iterations: usize,
-        mut score: impl FnMut(Vec<f32>) -> Trial,
-    ) -> Option<Trial> {
-        let mut optimiser = self.optimiser(start, seed);
-        let trials = (0..iterations).flat_map(|_| {
-            let trials: Vec<Trial> = optimiser.ask().into_iter().map(&mut score).collect();
-            optimiser.tell(&trials);
-            trials
-        });
-        trials.filter(|trial| trial.value.is_finite()).max_by(|a, b| a.value.total_cmp(&b.value))
     }
 }
 

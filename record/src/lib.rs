@@ -1,12 +1,18 @@
 //! What rollouts measure, and what a design run stores. Needs no GPU and no tensors.
 //!
-//! A run's folder holds [`Run::FILE`], [`Outcome::FILE`], and for each robot a folder with its [`Study`] and its
+//! A run's folder holds [`Run::FILE`], [`RobotResult::FILE`], and for each robot a folder with its [`Study`] and its
 //! exported files.
 
+mod change;
+mod results;
 mod run;
 mod statistics;
 mod study;
+mod verdict;
 
-pub use run::{Outcome, ReadError, Run, Status, read_json};
-pub use statistics::{Episode, Estimate, Summary, discoveries, rank_correlation};
-pub use study::{Candidate, Change, Group, Lift, Redesign, Stage, Study, Waypoint};
+pub use change::Change;
+pub use results::{GoalFigures, MotorLoad, RobotResult};
+pub use run::{ReadError, Run, read_json};
+pub use statistics::{Episode, Estimate, JointLoad, Summary, discoveries, rank_correlation};
+pub use study::{Candidate, CoordinateGroup, Lift, Margin, Redesign, Retuned, Stage, Study, Waypoint};
+pub use verdict::{Adopted, Verdict, adopt, improvements};

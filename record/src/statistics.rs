@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// What one episode scored. Errors, power and saturation are means over its steps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+/// What one episode scored. Errors, powers, speeds and saturation are means over its steps.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Episode {
     /// The sum of rewards.
     pub total_reward: f32,
@@ -18,8 +19,31 @@ pub struct Episode {
     pub standing_error_mps: f32,
     /// Positive mechanical power of all motors.
     pub power_w: f32,
+    /// `Σ max(0, τω + (τ / Km)²)` over the motors.
+    pub electrical_power_w: f32,
+    /// `Σ (τ / Km)²`.
+    pub heat_w: f32,
+    /// The weight, with any payload, times the speed in the commanded direction.
+    pub transport_w: f32,
+    /// The forward speed, counted negative against the command, and as zero without one.
+    pub speed_mps: f32,
+    /// The size of the forward command.
+    pub commanded_speed_mps: f32,
     /// The share of joints at their torque limit.
     pub saturation: f32,
+    /// In the order of the robot's joints.
+    pub joint_loads: Vec<JointLoad>,
+}
+
+/// What one motor was asked for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct JointLoad {
+    /// The largest torque either way.
+    pub peak_torque_nm: f32,
+    /// The RMS torque, which heats it, and which its rated torque bounds.
+    pub rms_torque_nm: f32,
+    /// The largest speed either way.
+    pub peak_speed_radps: f32,
 }
 
 /// A sample mean with its uncertainty.
@@ -65,8 +89,8 @@ impl Estimate {
     }
 }
 
-/// The episodes of one robot, summed up.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// The episodes of one robot, summed up. A record from before energy was measured has zeros for it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The mean sum of rewards.
     #[serde(rename = "return")]
@@ -83,6 +107,24 @@ pub struct Summary {
     pub walks: bool,
     /// Mean positive mechanical power of all motors.
     pub power_w: f64,
+    /// Mean power that the motors draw, with their heat.
+    #[serde(default)]
+    pub electrical_power_w: f64,
+    /// Mean heat of all motors.
+    #[serde(default)]
+    pub heat_w: f64,
+    /// Electrical power over weight and speed in the commanded direction; `None` if the robot gets nowhere.
+    #[serde(default)]
+    pub cost_of_transport: Option<f64>,
+    /// Mean forward speed reached, counted negative against the command.
+    #[serde(default)]
+    pub speed_mps: f64,
+    /// Mean size of the forward command.
+    #[serde(default)]
+    pub commanded_speed_mps: f64,
+    /// For each joint, over all episodes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joint_loads: Vec<JointLoad>,
     /// Mean share of joints at their torque limit.
     pub saturation: f64,
     /// How many episodes.
@@ -100,6 +142,9 @@ impl Summary {
         let tracking_error_mps = over_time(|episode| episode.tracking_error_mps);
         let standing_error_mps = over_time(|episode| episode.standing_error_mps);
         let fall_rate = episodes.iter().filter(|episode| episode.fell).count() as f64 / episodes.len().max(1) as f64;
+        let electrical_power_w = over_time(|episode| episode.electrical_power_w);
+        let transport_w = over_time(|episode| episode.transport_w);
+        let joints = episodes.iter().map(|episode| episode.joint_loads.len()).min().unwrap_or(0);
         Self {
             mean_return: returns.mean,
             return_ci95: returns.ci95(),
@@ -108,8 +153,26 @@ impl Summary {
             fall_rate,
             walks: tracking_error_mps <= 0.2 && tracking_error_mps < 0.5 * standing_error_mps && fall_rate <= 0.2,
             power_w: over_time(|episode| episode.power_w),
+            electrical_power_w,
+            heat_w: over_time(|episode| episode.heat_w),
+            cost_of_transport: (transport_w > 0.0).then(|| electrical_power_w / transport_w),
+            speed_mps: over_time(|episode| episode.speed_mps),
+            commanded_speed_mps: over_time(|episode| episode.commanded_speed_mps),
+            joint_loads: (0..joints).map(|joint| JointLoad::over(episodes, joint, steps)).collect(),
             saturation: over_time(|episode| episode.saturation),
             episodes: episodes.len(),
+        }
+    }
+}
+
+impl JointLoad {
+    fn over(episodes: &[Episode], joint: usize, steps: f64) -> Self {
+        let loads = || episodes.iter().map(|episode| (episode.joint_loads[joint], f64::from(episode.steps)));
+        let squares: f64 = loads().map(|(load, steps)| f64::from(load.rms_torque_nm).powi(2) * steps).sum();
+        Self {
+            peak_torque_nm: loads().map(|(load, _)| load.peak_torque_nm).fold(0.0, f32::max),
+            rms_torque_nm: (squares / steps).sqrt() as f32,
+            peak_speed_radps: loads().map(|(load, _)| load.peak_speed_radps).fold(0.0, f32::max),
         }
     }
 }
@@ -164,6 +227,21 @@ mod tests {
             [walks(0.19, 0.45, 2), walks(0.21, 0.45, 0), walks(0.1, 0.19, 0), walks(0.1, 0.45, 3)],
             [true, false, false, false]
         );
+    }
+
+    #[test]
+    fn energy_and_loads_are_weighed_by_time() {
+        let episode = |steps, electrical_power_w, transport_w, torque_nm| Episode {
+            steps,
+            electrical_power_w,
+            transport_w,
+            joint_loads: vec![JointLoad { peak_torque_nm: torque_nm, rms_torque_nm: torque_nm, peak_speed_radps: 1.0 }],
+            ..Episode::default()
+        };
+        let summary = Summary::of(&[episode(900, 100.0, 50.0, 0.0), episode(100, 800.0, 50.0, 10.0)]);
+        assert_eq!((summary.electrical_power_w, summary.cost_of_transport), (170.0, Some(3.4)));
+        assert_eq!((summary.joint_loads[0].peak_torque_nm, summary.joint_loads[0].rms_torque_nm), (10.0, 10f32.sqrt()));
+        assert_eq!(Summary::of(&[episode(10, 100.0, -1.0, 0.0)]).cost_of_transport, None);
     }
 
     #[test]

@@ -1,36 +1,91 @@
 //! Everything that a run found out about one robot.
 //!
-//! Returns marked *probe* come from the short episodes that the search uses, scaled to a whole episode. The rest come
-//! from whole episodes on seeds that played no part in any choice.
+//! Gains marked *probe* come from the short episodes that choices rest on. They and the critic's gains are in percent
+//! of the goal's figure, and were in units of return in version 1. The rest come from whole episodes on seeds that
+//! played no part in any choice.
 
-use bodyshop_robots::Robot;
+use bodyshop_robots::{Goal, Robot};
 use serde::{Deserialize, Serialize};
 
-use crate::{Estimate, Summary};
+use crate::{Change, Estimate, Summary};
 
 /// One robot, searched and verified.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Study {
-    /// The robot as given, with any payload.
+    /// The robot as given. In version 1 it and every other robot here included the payload.
     pub original: Robot,
     /// Its rollouts.
     pub rollouts: Summary,
-    /// `None` if the model cannot walk the original.
+    /// What was to be improved.
+    #[serde(default)]
+    pub goal: Goal,
+    /// The one forward command of every episode, if the task's did not apply.
+    pub command_mps: Option<f32>,
+    /// `None` if the model cannot walk the robot, and in version 1.
+    pub retuned: Option<Retuned>,
+    /// `None` if the model cannot walk the robot.
     pub redesign: Option<Redesign>,
+    /// The model of the rollouts, relative to the run's folder; `None` for the one that the run was given.
+    pub model: Option<String>,
+    /// What kept the robot from learning to walk, if it was trained for.
+    pub obstacle: Option<String>,
 }
 
-/// The best design found, whether or not it proved better than the original.
+impl Study {
+    /// A robot that has only been rolled out.
+    pub fn new(original: Robot, rollouts: Summary) -> Self {
+        let goal = Goal::default();
+        Self { original, rollouts, goal, command_mps: None, retuned: None, redesign: None, model: None, obstacle: None }
+    }
+
+    /// Whether a run of version 1 made it, which had no retuned robot and another default space.
+    pub fn is_of_version_1(&self) -> bool {
+        self.redesign.is_some() && self.retuned.is_none()
+    }
+}
+
+/// How one robot compares with another on the same episodes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Margin {
+    /// Its gain in the goal's figure, with better positive. Over a robot that does not walk, it is the gain in return.
+    pub percent: Estimate,
+    /// What it makes worse that the goal does not allow, each as a clause.
+    pub objections: Vec<String>,
+}
+
+/// The original's hardware, with as much effort spent on its controller as on the redesign's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Retuned {
+    /// The robot.
+    pub robot: Robot,
+    /// Its rollouts, paired with the original's.
+    pub rollouts: Summary,
+    /// Its gain in return over the original.
+    pub gain: Estimate,
+    /// How it compares with the original.
+    pub over_original: Margin,
+    /// What differs from the original.
+    pub changes: Vec<Change>,
+}
+
+/// The best design found, whether or not it proved better. If no hardware earned its place, it is the retuned robot.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Redesign {
     /// The robot.
     pub robot: Robot,
+    /// The robot whose designs were searched: the original, under its own controller or under our guess.
+    pub start: Option<Robot>,
     /// Its design vector.
     pub design: Vec<f32>,
     /// Its rollouts, paired with the original's.
     pub rollouts: Summary,
-    /// Its gain over the original.
+    /// Its gain in return over the original.
     pub gain: Estimate,
-    /// The gain of the search through the critic alone, before rollouts refined it.
+    /// How it compares with the original.
+    pub over_original: Option<Margin>,
+    /// How it compares with the retuned original; `None` if it has the same hardware.
+    pub over_retuned: Option<Margin>,
+    /// The gain in return of the search through the critic alone, before rollouts refined it.
     pub search_gain: Estimate,
     /// The result of each start and penalty.
     pub candidates: Vec<Candidate>,
@@ -39,10 +94,10 @@ pub struct Redesign {
     /// From the chosen start to the result.
     pub path: Vec<Waypoint>,
     /// The update and the gradient by component and parameter type, largest update first.
-    pub groups: Vec<Group>,
-    /// The physical changes, largest first.
+    pub groups: Vec<CoordinateGroup>,
+    /// Every change, hardware first.
     pub changes: Vec<Change>,
-    /// The critic's rank correlation with probes, over the candidates, waypoints and groups.
+    /// The critic's rank correlation with probes, over the candidates and waypoints.
     pub rank_correlation: Option<f64>,
 }
 
@@ -53,9 +108,9 @@ pub struct Candidate {
     pub start: usize,
     /// The strength λ of the pull towards the original.
     pub penalty: f32,
-    /// The critic's value, less the original's.
+    /// The critic's gain over the original.
     pub value_gain: f32,
-    /// The probe return, less the original's.
+    /// The probe gain over the original.
     pub probe_gain: f64,
     /// Whether rollouts chose it.
     pub chosen: bool,
@@ -92,16 +147,16 @@ pub struct Waypoint {
     pub step: usize,
     /// The robot.
     pub robot: Robot,
-    /// The critic's value, less the original's.
+    /// The critic's gain over the original.
     pub value_gain: f32,
-    /// The probe return, less the original's.
+    /// The probe gain over the original.
     pub probe_gain: Estimate,
 }
 
 /// The coordinates of one parameter type on one component, with their mirror images.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Group {
-    /// A link or foot and its twin, or `robot`.
+pub struct CoordinateGroup {
+    /// A variable, a link or foot and its twin, or `robot`.
     pub component: String,
     /// The parameter type.
     pub parameter: String,
@@ -111,23 +166,9 @@ pub struct Group {
     pub update: f32,
     /// The same of the critic's gradient at the original.
     pub gradient: f32,
-    /// The probe gain when only this group is copied into the original; for the largest groups.
+    /// In version 1, the probe gain when only this group is copied into the original.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub gain_alone: Option<Estimate>,
-}
-
-/// One physical quantity, before and after.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Change {
-    /// The link, joint or foot, or `robot`.
-    pub component: String,
-    /// What changed.
-    pub quantity: String,
-    /// Whether it belongs to the controller rather than to the hardware.
-    pub control: bool,
-    /// The unit of both values.
-    pub unit: String,
-    /// The original's value; zero for a shift.
-    pub before: f64,
-    /// The redesign's.
-    pub after: f64,
+    /// The probe gain that is lost when only this group is left out; for the largest groups of hardware.
+    pub loss_without: Option<Estimate>,
 }

@@ -9,6 +9,7 @@ pub mod export;
 pub mod families;
 mod figures;
 pub mod files;
+mod goal;
 mod import;
 mod inertial;
 mod kinematics;
@@ -31,6 +32,7 @@ pub mod xml;
 
 pub use error::{RobotError, nearest};
 pub use figures::significant;
+pub use goal::Goal;
 pub use import::{Format, Imported, Source, import};
 pub use inertial::Totals;
 pub use kinematics::JacobianColumn;

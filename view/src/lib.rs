@@ -12,7 +12,7 @@ pub mod report;
 pub mod stage;
 mod web;
 
-pub use folder::{Folder, Subject};
+pub use folder::{Folder, StudiedRobot};
 
 /// An error from the run's files, the model or the simulator.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

@@ -1,14 +1,15 @@
 //! `bodyshop view`.
 
-use std::path::{Path, PathBuf};
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_learn::Agent;
-use bodyshop_record::Outcome;
+use bodyshop_jobs::{JobError, stored_agent, stored_searches};
+use bodyshop_record::RobotResult;
 use bodyshop_view::explorer::{Exhibit, Server};
-use bodyshop_view::{Folder, Subject};
+use bodyshop_view::{Folder, StudiedRobot};
 
-use super::design::searches::stored_searches;
 use crate::exit::BadInput;
 use crate::live::Live;
 use crate::options::{ComputeArgs, load_model};
@@ -37,28 +38,34 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = Folder::open(&args.folder).map_err(|error| BadInput(error.to_string()))?;
-    if folder.outcomes.iter().all(|outcome| outcome.study.is_none()) {
+    let Some(first) = folder.results.iter().find(|result| result.study.is_some()) else {
         let problem = "every robot of this run failed, so there is nothing to show; see its report.html";
         return Err(BadInput(format!("{}: {problem}", args.folder.display())).into());
-    }
-    let model = match &args.model {
-        Some(path) => load_model(path)?,
-        None => load_model(Path::new(&folder.run.model))
-            .map_err(|error| BadInput(format!("the run's model cannot be read ({error}); name it with --model")))?,
     };
-    if model.digest() != folder.run.model_digest {
-        eprintln!("warning: this is not the model that the run used, so its robots may walk differently");
+    let (instead, compute) = (args.model.as_deref().map(load_model).transpose()?, args.compute.open()?);
+    if instead.as_ref().is_some_and(|model| model.digest() != folder.run.model_digest) {
+        eprintln!("warning: this is not the model that the run was given, so its robots may walk differently");
     }
+    // Each of the run's models is loaded when a robot first needs it.
+    let loaded: HashMap<&Option<String>, OnceCell<Live>> =
+        folder.results.iter().map(|it| (&it.model, OnceCell::new())).collect();
+    let live = |result: &RobotResult| {
+        let cell = &loaded[&result.model];
+        if cell.get().is_none() {
+            cell.set(Live(stored_agent(&folder, result, instead.as_ref(), &compute)?)).ok();
+        }
+        Ok::<_, JobError>(cell.get().expect("it has just been set"))
+    };
+    live(first)?;
     let server = match args.port {
         None => Server::bind(USUAL_PORT).or_else(|_| Server::bind(0))?,
         Some(port) => Server::bind(port)
             .map_err(|error| BadInput(format!("cannot listen on port {port} ({error}); choose another with --port")))?,
     };
-    let simulator = Live(Agent::new(&model, &args.compute.open()?));
     println!("{}", server.url());
     eprintln!("Open that address in a browser. Ctrl-C stops the explorer.");
     let searches =
-        |outcome: &Outcome, subject: &Subject| stored_searches(&folder, outcome, subject).unwrap_or_default();
-    server.serve(Exhibit { folder: &folder, simulator: &simulator, searches: &searches });
+        |result: &RobotResult, studied: &StudiedRobot| stored_searches(&folder, result, studied).unwrap_or_default();
+    server.serve(Exhibit { folder: &folder, simulator: &|result| Ok(live(result)?), searches: &searches });
     Ok(ExitCode::SUCCESS)
 }

@@ -1,16 +1,15 @@
 //! The constants of many design spaces, padded to one size and put on the device.
 
+use bodyshop_robots::payload_inertia_kgm2;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use rayon::prelude::*;
 
 use super::field::{Algebra, Field, FieldExt};
-use crate::space::coordinates::row;
-use crate::space::freedom::Freedom;
-use crate::space::rest::{BodyRest, DRIVE, FootRest};
-use crate::{Coordinate, DesignSpace, Parameter, Part, Quantity};
-
-/// Stands in for an infinite bound, which not every shader compiler keeps.
-const HUGE: f64 = 1e30;
+use super::packer::Packer;
+use super::parts::PartFields;
+use crate::space::rest::DRIVE;
+use crate::space::row::{self, Effect};
+use crate::{DesignSpace, Parameter, Part, Quantity};
 
 /// A batch of design spaces, ready for Φ to run on it many times.
 pub struct Batch<'a> {
@@ -24,11 +23,13 @@ pub struct Batch<'a> {
     pub(crate) feet: FootFields,
     pub(crate) robots: RobotFields,
     pub(crate) free: FreeFields,
+    /// Only if some space has variables.
+    pub(crate) parts: Option<PartFields>,
     /// Only if some space has bounds of the user's.
     pub(crate) bounds: Option<BoundFields>,
 }
 
-/// The fields of [`BodyRest`].
+/// The fields of `BodyRest`.
 pub(crate) struct BodyFields {
     pub offset_m: Field,
     pub mass_kg: Field,
@@ -39,6 +40,8 @@ pub(crate) struct BodyFields {
     pub axis_pivot: Field,
     pub drive: Field,
     pub travel_rad: Field,
+    /// The range of the nominal angle's shift.
+    pub nominal_shift_rad: Field,
     /// Children, depth, descendants, feet below and the held flag.
     pub role: Field,
     pub is_joint: Field,
@@ -51,7 +54,7 @@ pub(crate) struct BodyFields {
     pub foot: Tensor<3, Int>,
 }
 
-/// The fields of [`FootRest`].
+/// The fields of `FootRest`.
 pub(crate) struct FootFields {
     pub body: Tensor<3, Int>,
     pub centre_m: Field,
@@ -69,8 +72,10 @@ pub(crate) struct RobotFields {
     pub action_scale_rad: Field,
     /// On the trunk's column of a body field.
     pub payload_kg: Field,
-    /// Joints, then feet.
-    pub counts: Field,
+    /// The payload's second moment along any axis, in the same place.
+    pub payload_moment_kgm2: Field,
+    pub joint_count: Field,
+    pub foot_count: Field,
     pub mass_change_range_kg: Field,
 }
 
@@ -94,49 +99,7 @@ pub(crate) struct BoundFields {
     pub com_shift_m: Field,
     pub mass_factor: Field,
     pub drive: Field,
-}
-
-/// Gathers one value of each design into a tensor; columns past a design's own are zero.
-struct Packer<'a> {
-    spaces: &'a [&'a DesignSpace],
-    device: &'a Device,
-    width: usize,
-    count: fn(&DesignSpace) -> usize,
-}
-
-impl Packer<'_> {
-    fn field<const C: usize>(&self, value: impl Fn(&DesignSpace, usize) -> [f64; C]) -> Field {
-        let plane = self.spaces.len() * self.width;
-        let mut data = vec![0.0f32; C * plane];
-        for (design, space) in self.spaces.iter().enumerate() {
-            for column in 0..(self.count)(space) {
-                for (row, value) in value(space, column).into_iter().enumerate() {
-                    data[row * plane + design * self.width + column] = value.clamp(-HUGE, HUGE) as f32;
-                }
-            }
-        }
-        Tensor::from_data(TensorData::new(data, [C, 1, self.spaces.len(), self.width]), self.device)
-    }
-
-    fn index(&self, value: impl Fn(&DesignSpace, usize) -> usize) -> Tensor<3, Int> {
-        let mut data = vec![0i32; self.spaces.len() * self.width];
-        for (line, space) in data.chunks_mut(self.width).zip(self.spaces) {
-            (0..(self.count)(space)).for_each(|column| line[column] = value(space, column) as i32);
-        }
-        Tensor::from_data(TensorData::new(data, [1, self.spaces.len(), self.width]), self.device)
-    }
-
-    fn body<const C: usize>(&self, value: impl Fn(&BodyRest) -> [f64; C]) -> Field {
-        self.field(|space, body| value(&space.bodies[body]))
-    }
-
-    fn foot<const C: usize>(&self, value: impl Fn(&FootRest) -> [f64; C]) -> Field {
-        self.field(|space, foot| value(&space.feet[foot]))
-    }
-
-    fn freedom<const C: usize>(&self, value: impl Fn(&Freedom) -> [f64; C]) -> Field {
-        self.field(|space, body| value(&space.freedoms[body]))
-    }
+    pub growth: Field,
 }
 
 impl BodyFields {
@@ -154,6 +117,7 @@ impl BodyFields {
             axis_pivot: pack.body(|body| body.axis_pivot.to_array()),
             drive: pack.body(|body| body.drive),
             travel_rad: pack.body(|body| body.travel_rad),
+            nominal_shift_rad: pack.freedom(|freedom| freedom.nominal_shift_rad),
             role: pack.body(|body| {
                 [body.children, body.depth, body.descendants, body.feet_below, body.held.into()].map(|it| it as f64)
             }),
@@ -194,6 +158,7 @@ impl BoundFields {
                 let ranges = freedom.drive_ranges();
                 std::array::from_fn(|at| ranges[at % 8][at / 8])
             }),
+            growth: pack.freedom::<6>(|freedom| std::array::from_fn(|at| freedom.growth_range(at % 3)[at / 3])),
         }
     }
 }
@@ -209,12 +174,16 @@ impl<'a> Batch<'a> {
         let robot = Packer { width: 1, count: |_| 1, ..body };
         let on_body = |parameter| body.freedom(|freedom| [f64::from(freedom.frees(parameter))]);
         let on_robot = |parameter| robot.field(|space, _| [f64::from(space.constraints.frees(parameter))]);
+        let on_trunk = |figure: fn(f64) -> f64| {
+            body.field(|space, body| [if body == 0 { figure(space.constraints.payload_kg) } else { 0.0 }])
+        };
         let robots = RobotFields {
             imu_m: robot.field(|space, _| space.robot.imu_position_m.to_array()),
             action_scale_rad: robot.field(|space, _| [space.robot.action_scale_rad]),
-            payload_kg: body.field(|space, body| [if body == 0 { space.constraints.payload_kg } else { 0.0 }]),
-            counts: robot
-                .field(|space, _| [space.robot.joints.len(), space.feet.len()].map(|count| count.max(1) as f64)),
+            payload_kg: on_trunk(|payload_kg| payload_kg),
+            payload_moment_kgm2: on_trunk(|payload_kg| 0.5 * payload_inertia_kgm2(payload_kg)),
+            joint_count: robot.field(|space, _| [space.robot.joints.len().max(1) as f64]),
+            foot_count: robot.field(|space, _| [space.feet.len().max(1) as f64]),
             mass_change_range_kg: robot
                 .field(|space, _| space.total_mass_kg.map(|total| total - space.robot.mass_kg())),
         };
@@ -224,22 +193,27 @@ impl<'a> Batch<'a> {
             com: on_body(Parameter::Com),
             mass: on_body(Parameter::Mass),
             inertia: on_body(Parameter::Inertia),
-            drive: body.freedom(|freedom| DRIVE.map(|parameter| f64::from(freedom.frees(parameter)))),
+            drive: body.field(|space, body| {
+                DRIVE.map(|it| f64::from(space.freedoms[body].frees(it) && space.constraints.frees(it)))
+            }),
             foot_size: foot
                 .field(|space, foot| [f64::from(space.freedoms[space.feet[foot].body].frees(Parameter::FootSize))]),
             imu: on_robot(Parameter::Imu),
             action_scale: on_robot(Parameter::ActionScale),
             total_mass: robot.field(|space, _| [f64::from(space.total_mass_kg[0] < space.total_mass_kg[1])]),
         };
-        let bounds = spaces.iter().any(|space| !space.constraints.bounds.is_empty()).then(|| BoundFields::new(&body));
+        let is_bounded =
+            |space: &&DesignSpace| !space.constraints.bounds.is_empty() || !space.constraints.freeze_joints.is_empty();
+        let bounds = spaces.iter().any(is_bounded).then(|| BoundFields::new(&body));
+        let parts = spaces.iter().any(|space| space.variables().next().is_some()).then(|| PartFields::new(&body));
         let (bodies, feet, algebra) = (BodyFields::new(&body), FootFields::new(&foot), Algebra::new(device));
-        Self { spaces, device: device.clone(), width, foot_width, algebra, bodies, feet, robots, free, bounds }
+        Self { spaces, device: device.clone(), width, foot_width, algebra, bodies, feet, robots, free, parts, bounds }
     }
 
-    /// Where a coordinate lies in the input of Φ. One of the whole robot fills its row.
-    fn cells(&self, design: usize, coordinate: &Coordinate) -> std::ops::Range<usize> {
-        let line = (coordinate.row * self.spaces.len() + design) * self.width;
-        match coordinate.part {
+    /// Where an effect lies in the input of Φ. One of the whole robot fills its row.
+    fn cells(&self, design: usize, effect: &Effect) -> std::ops::Range<usize> {
+        let line = (effect.row * self.spaces.len() + design) * self.width;
+        match effect.part {
             Part::Robot => line..line + self.width,
             Part::Body(column) | Part::Foot(column) => line + column..line + column + 1,
         }
@@ -252,9 +226,12 @@ impl<'a> Batch<'a> {
         let designs: Vec<&[f32]> = designs.iter().map(AsRef::as_ref).collect();
         let projected: Vec<_> = self.spaces.par_iter().zip(&designs).map(|(space, it)| space.project(it)).collect();
         for (index, (space, design)) in self.spaces.iter().zip(projected).enumerate() {
-            for (coordinate, value) in space.coordinates().iter().zip(design) {
-                data[self.cells(index, coordinate)].fill(value * coordinate.span);
-            }
+            let mut add = |effect: &Effect, value: f32| {
+                data[self.cells(index, effect)].iter_mut().for_each(|cell| *cell += value * effect.amount as f32);
+            };
+            space.effects.iter().for_each(|(coordinate, effect)| add(effect, design[*coordinate]));
+            let swaps = space.motor_sets.iter().filter_map(|set| Some((set, &space.constraints.motors[set.fitted?])));
+            swaps.flat_map(|(set, motor)| set.swap(&space.robot, motor)).for_each(|effect| add(&effect, 1.0));
         }
         Tensor::from_data(TensorData::new(data, [row::COUNT, 1, designs.len(), self.width]), &self.device)
     }
@@ -262,8 +239,11 @@ impl<'a> Batch<'a> {
     /// Takes a gradient with respect to [`amounts`](Self::amounts) back to each design's free directions.
     pub fn design_gradients(&self, gradient: &[f32]) -> Vec<Vec<f32>> {
         let of_design = |(index, space): (usize, &&DesignSpace)| {
-            let slope = |it: &Coordinate| it.span * gradient[self.cells(index, it)].iter().sum::<f32>();
-            space.tangent(&space.coordinates().iter().map(slope).collect::<Vec<_>>())
+            let mut slopes = vec![0.0; space.dim()];
+            for (coordinate, effect) in &space.effects {
+                slopes[*coordinate] += effect.amount as f32 * gradient[self.cells(index, effect)].iter().sum::<f32>();
+            }
+            space.tangent(&slopes)
         };
         self.spaces.par_iter().enumerate().map(of_design).collect()
     }

@@ -4,27 +4,67 @@
 //! factor exactly 1.
 
 use super::batch::Batch;
-use super::field::{Field, FieldExt, stack};
-use crate::space::coordinates::row;
+use super::field::{Field, FieldExt};
+use super::parts::MotorFactors;
+use crate::space::row;
 
-/// How each design differs from its original.
-pub(crate) struct Changes {
+/// How each design differs from its original: as fields on the device, or as tables on the host.
+pub(crate) struct Changes<T> {
     /// The mean of the three size factors.
-    pub scale: Field,
-    /// Per-axis factors for the points fixed to a link.
-    pub stretch: Field,
-    pub position_shift_m: Field,
-    pub com_shift_m: Field,
-    pub mass_factor: Field,
+    pub scale: T,
+    /// The relative growth of a link along each axis, by the robot's size.
+    pub growth: T,
+    /// The matrix that gives the shift of a point fixed to a link: that growth, and the link's own.
+    pub strain: T,
+    pub position_shift_m: T,
+    pub com_shift_m: T,
+    pub mass_factor: T,
     /// The second moment `S` becomes `inertia_factor · A S Aᵀ`, which keeps it positive semi-definite.
-    pub inertia_factor: Field,
-    pub inertia_map: Field,
-    /// Body tilt, axis tilt, nominal angle, lower limit and upper limit.
-    pub angles_rad: Field,
-    pub drive_change: Field,
-    pub foot_factor: Field,
-    pub imu_shift_m: Field,
-    pub action_scale_factor: Field,
+    pub inertia_factor: T,
+    pub inertia_map: T,
+    pub tilt_rad: T,
+    pub axis_tilt_rad: T,
+    pub nominal_shift_rad: T,
+    pub limit_shifts_rad: T,
+    pub drive_change: T,
+    pub motor: MotorFactors<T>,
+    pub foot_factor: T,
+    pub imu_shift_m: T,
+    pub action_scale_factor: T,
+    pub clock_factor: T,
+}
+
+impl<T> Changes<T> {
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Changes<U> {
+        let motor = &self.motor;
+        Changes {
+            scale: convert(&self.scale),
+            growth: convert(&self.growth),
+            strain: convert(&self.strain),
+            position_shift_m: convert(&self.position_shift_m),
+            com_shift_m: convert(&self.com_shift_m),
+            mass_factor: convert(&self.mass_factor),
+            inertia_factor: convert(&self.inertia_factor),
+            inertia_map: convert(&self.inertia_map),
+            tilt_rad: convert(&self.tilt_rad),
+            axis_tilt_rad: convert(&self.axis_tilt_rad),
+            nominal_shift_rad: convert(&self.nominal_shift_rad),
+            limit_shifts_rad: convert(&self.limit_shifts_rad),
+            drive_change: convert(&self.drive_change),
+            motor: MotorFactors {
+                torque: convert(&motor.torque),
+                speed: convert(&motor.speed),
+                mass: convert(&motor.mass),
+                armature: convert(&motor.armature),
+                constant: convert(&motor.constant),
+                gear_ratio: convert(&motor.gear_ratio),
+            },
+            foot_factor: convert(&self.foot_factor),
+            imu_shift_m: convert(&self.imu_shift_m),
+            action_scale_factor: convert(&self.action_scale_factor),
+            clock_factor: convert(&self.clock_factor),
+        }
+    }
 }
 
 /// The factor where it is free, and 1 where it is frozen.
@@ -33,47 +73,62 @@ fn gated(factor: Field, free: &Field) -> Field {
 }
 
 impl Batch<'_> {
-    pub(crate) fn changes(&self, amounts: &Field) -> Changes {
-        let (bodies, free) = (&self.bodies, &self.free);
-        let factor = |first: usize, count: usize| amounts.rows(first, count) + 1.0;
-        let growth = amounts.rows(row::SIZE, 3);
-        let scale = growth.clone().mean_dim(0) + 1.0;
-        let shift = |point: &Field, first: usize, free: &Field| {
-            (growth.clone() * point.clone() + amounts.rows(first, 3)) * free.clone()
+    pub(crate) fn changes(&self, amounts: &Field) -> Changes<Field> {
+        let (algebra, bodies, free) = (&self.algebra, &self.bodies, &self.free);
+        let factor = |rows| amounts.named(rows) + 1.0;
+        let size_change = amounts.named(row::SIZE);
+        let scale = size_change.clone().mean_dim(0) + 1.0;
+        let shift = |point: &Field, rows, free: &Field| {
+            size_change.clone() * point.clone() * free.clone() + amounts.named(rows)
         };
         let mut position_shift_m = shift(&bodies.offset_m, row::POSITION, &free.position);
         let mut com_shift_m = shift(&bodies.com_m, row::COM, &free.com);
+        let mut growth = size_change.clone() * free.stretch.clone();
 
-        let mass_alone = factor(row::MASS, 1);
-        let volume = scale.clone() * scale.clone() * scale.clone();
-        let mass_factor =
-            self.meet_mass_budget(gated(volume * factor(row::DENSITY, 1) * mass_alone.clone(), &free.mass));
-        let spread = gated((growth.clone() + 1.0) * factor(row::MOMENTS, 3).sqrt(), &free.inertia);
-        let inertia_tilt = self.algebra.rotation(&self.algebra.y_axis, &amounts.rows(row::INERTIA_TILT, 1));
+        let (mass_alone, volume) = (factor(row::MASS), scale.clone() * scale.clone() * scale.clone());
+        let mut mass_factor = gated(volume * factor(row::DENSITY) * mass_alone.clone(), &free.mass);
+        let spread = gated((size_change.clone() + 1.0) * factor(row::MOMENTS).sqrt(), &free.inertia);
+        let mut inertia_map =
+            algebra.rotation(&algebra.y_axis, &amounts.named(row::INERTIA_TILT)) * spread.with_rows(1);
+        let drive_factor = gated(scale.clone() * factor(row::DRIVE_FACTOR), &free.drive);
+        let mut drive = (bodies.drive.clone() + amounts.named(row::DRIVE_ADDED)) * drive_factor;
 
-        let drive_factor = gated(scale.clone() * factor(row::DRIVE_FACTOR, 8), &free.drive);
-        let mut drive = (bodies.drive.clone() + amounts.rows(row::DRIVE_ADDED, 8)) * drive_factor;
+        let (motor, own_strain) = (MotorFactors::of(amounts), amounts.named(row::STRAIN).with_rows(3));
+        if let Some(parts) = &self.parts {
+            let followers = parts.follow(amounts, &motor);
+            mass_factor = mass_factor * (followers.mass_gain + 1.0);
+            inertia_map = inertia_map.times(&(own_strain.clone() * free.inertia.clone() + algebra.identity.clone()));
+            drive = (drive * followers.drive_factor + followers.drive_added).clamp_min(0.0);
+        }
         if let Some(bounds) = &self.bounds {
             position_shift_m = position_shift_m.within(&bounds.position_shift_m);
             com_shift_m = com_shift_m.within(&bounds.com_shift_m);
+            growth = growth.within(&bounds.growth);
             drive = drive.within(&bounds.drive);
         }
 
-        let scale = scale.trunk();
-        let foot_size = factor(row::FOOT_SIZE, 3).narrow(3, 0, self.foot_width);
+        let (mass_factor, scale) = (self.meet_mass_budget(mass_factor), scale.trunk());
+        let foot_size = factor(row::FOOT_SIZE).narrow(3, 0, self.foot_width);
+        let action_scale = gated(scale.clone() * factor(row::ACTION_SCALE).trunk(), &free.action_scale);
         Changes {
-            stretch: growth.clone() * free.stretch.clone() + 1.0,
+            strain: growth.clone() * algebra.identity.clone() + own_strain,
+            growth,
             position_shift_m,
             com_shift_m,
             inertia_factor: gated(mass_factor.clone() / mass_alone, &free.inertia),
             mass_factor,
-            inertia_map: inertia_tilt * spread.with_rows(1),
-            angles_rad: amounts.rows(row::TILT, 5),
+            inertia_map,
+            tilt_rad: amounts.named(row::TILT),
+            axis_tilt_rad: amounts.named(row::AXIS_TILT),
+            nominal_shift_rad: amounts.named(row::NOMINAL).within(&bodies.nominal_shift_rad),
+            limit_shifts_rad: amounts.named(row::LIMITS),
             drive_change: drive - bodies.drive.clone(),
+            motor,
             foot_factor: gated(scale.clone() * foot_size, &free.foot_size),
-            imu_shift_m: (growth.trunk() * self.robots.imu_m.clone() + amounts.rows(row::IMU, 3).trunk())
+            imu_shift_m: (size_change.trunk() * self.robots.imu_m.clone() + amounts.named(row::IMU).trunk())
                 * free.imu.clone(),
-            action_scale_factor: gated(scale.clone() * factor(row::ACTION_SCALE, 1).trunk(), &free.action_scale),
+            action_scale_factor: action_scale * amounts.named(row::LOG_ACTION_SCALE).trunk().exp(),
+            clock_factor: amounts.named(row::LOG_CLOCK).trunk().exp(),
             scale,
         }
     }
@@ -100,22 +155,5 @@ impl Batch<'_> {
         let room = (end - bounded.clone()).abs() * self.free.mass.clone();
         // Padding has no range, and must keep a factor that is safe to divide by.
         gated(spread(bounded, missing_kg, room), &self.free.mass)
-    }
-}
-
-impl Changes {
-    /// What the host needs of each body, then of each foot, in the order that `apply` reads it.
-    pub fn stacked(&self) -> [Field; 2] {
-        let bodies = stack([
-            &self.stretch,
-            &self.position_shift_m,
-            &self.com_shift_m,
-            &self.mass_factor,
-            &self.inertia_factor,
-            &self.inertia_map.flat(),
-            &self.angles_rad,
-            &self.drive_change,
-        ]);
-        [bodies, stack([&self.foot_factor, &self.imu_shift_m, &self.action_scale_factor, &self.scale])]
     }
 }

@@ -5,6 +5,8 @@
 
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
+use crate::space::row::Rows;
+
 /// `[rows, columns, designs, bodies]`. Any dimension may be 1 and then broadcasts.
 pub(crate) type Field = Tensor<4>;
 
@@ -26,6 +28,8 @@ pub(crate) fn stack<const N: usize>(fields: [&Field; N]) -> Field {
 /// Operations on [`Field`]s that take them by reference.
 pub(crate) trait FieldExt {
     fn rows(&self, first: usize, count: usize) -> Field;
+    /// One quantity of Φ's input.
+    fn named(&self, rows: Rows) -> Field;
     /// The same entries, read by rows into a matrix with this many rows.
     fn with_rows(&self, rows: usize) -> Field;
     /// One column of all entries.
@@ -47,6 +51,10 @@ pub(crate) trait FieldExt {
 impl FieldExt for Field {
     fn rows(&self, first: usize, count: usize) -> Field {
         self.clone().narrow(0, first, count)
+    }
+
+    fn named(&self, rows: Rows) -> Field {
+        self.rows(rows.first, rows.count)
     }
 
     fn with_rows(&self, rows: usize) -> Field {

@@ -8,30 +8,35 @@ mod batch;
 mod changes;
 mod features;
 mod field;
+mod packer;
+mod parts;
 mod stance;
 
 use bodyshop_robots::Robot;
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 
-use self::apply::Column;
+use self::apply::Table;
 pub use self::batch::Batch;
 use self::changes::Changes;
+use self::field::Field;
 use crate::{Constraints, Descriptions, DesignSpace};
 
-/// The redesigned robots and their descriptions. A design outside its space is projected onto it.
+/// The redesigned robots as they walk, with any payload, and their descriptions. A design outside its space is projected onto it.
 pub fn realise(designs: &[(&DesignSpace, &[f32])], device: &Device) -> (Vec<Robot>, Descriptions) {
     let (batch, changes) = changes_of(designs, device);
-    (batch.robots(&changes), batch.features(&changes))
+    let loaded =
+        batch.robots(&changes).into_iter().zip(designs).map(|(robot, it)| robot.carrying(it.0.constraints.payload_kg));
+    (loaded.collect(), batch.features(&changes))
 }
 
-/// The redesigned robots alone, worked out on the CPU.
+/// The redesigned robots as they are built, without a payload. Worked out on the CPU.
 pub fn robots_of(designs: &[(&DesignSpace, &[f32])]) -> Vec<Robot> {
     let of_chunk = |designs| {
         let (batch, changes) = changes_of(designs, &Device::flex());
         batch.robots(&changes)
     };
-    designs.chunks(256).flat_map(of_chunk).collect()
+    designs.par_chunks(128).flat_map_iter(of_chunk).collect()
 }
 
 /// The descriptions of robots as they are.
@@ -44,7 +49,7 @@ pub fn describe(robots: &[&Robot], device: &Device) -> Descriptions {
     batch.describe(&batch.amounts(&zeros))
 }
 
-fn changes_of<'a>(designs: &[(&'a DesignSpace, &[f32])], device: &Device) -> (Batch<'a>, Changes) {
+fn changes_of<'a>(designs: &[(&'a DesignSpace, &[f32])], device: &Device) -> (Batch<'a>, Changes<Field>) {
     let (spaces, designs): (Vec<&DesignSpace>, Vec<&[f32]>) = designs.iter().copied().unzip();
     let batch = Batch::new(spaces, device);
     let changes = batch.changes(&batch.amounts(&designs));
@@ -57,16 +62,8 @@ impl Batch<'_> {
         self.features(&self.changes(amounts))
     }
 
-    fn robots(&self, changes: &Changes) -> Vec<Robot> {
-        let [bodies, feet] =
-            changes.stacked().map(|field| field.try_into_vec_as::<f32>().expect("the device returns Φ's changes"));
-        let (count, width, foot_width) = (self.spaces.len(), self.width, self.foot_width);
-        let robot = |(design, space): (usize, &&DesignSpace)| {
-            space.apply(
-                |body| Column(bodies[design * width + body..].iter().step_by(count * width)),
-                |foot| Column(feet[design * foot_width + foot..].iter().step_by(count * foot_width)),
-            )
-        };
-        self.spaces.par_iter().enumerate().map(robot).collect()
+    fn robots(&self, changes: &Changes<Field>) -> Vec<Robot> {
+        let changes = changes.map(Table::download);
+        self.spaces.par_iter().enumerate().map(|(design, space)| space.apply(&changes, design)).collect()
     }
 }

@@ -18,11 +18,12 @@ pub(crate) struct Stance {
 }
 
 impl Batch<'_> {
-    pub(crate) fn stance(&self, changes: &Changes) -> Stance {
+    pub(crate) fn stance(&self, changes: &Changes<Field>) -> Stance {
         let (algebra, bodies, feet) = (&self.algebra, &self.bodies, &self.feet);
-        let angle = |index: usize| changes.angles_rad.rows(index, 1);
-        let axis = algebra.rotation(&bodies.axis_pivot, &angle(1)).times(&bodies.axis);
-        let turn = algebra.rotation(&algebra.x_axis, &angle(0)).times(&algebra.rotation(&axis, &angle(2)));
+        let axis = algebra.rotation(&bodies.axis_pivot, &changes.axis_tilt_rad).times(&bodies.axis);
+        let turn = algebra
+            .rotation(&algebra.x_axis, &changes.tilt_rad)
+            .times(&algebra.rotation(&axis, &changes.nominal_shift_rad));
 
         // `[turn | origin]`, with the turn measured from the original's stance. Each round composes a body's
         // transform with that of an ancestor twice as far up, so a tree of any depth takes log₂ rounds.
@@ -44,8 +45,10 @@ impl Batch<'_> {
             mass_kg: bodies.mass_kg.clone() * changes.mass_factor.clone() + self.robots.payload_kg.clone(),
             com_m: origin_m.clone() + turn.times(&(bodies.com_m.clone() + changes.com_shift_m.clone())),
             second_moment_kgm2: turn.times(&changes.inertia_map).sandwich(&bodies.second_moment_kgm2)
-                * changes.inertia_factor.clone(),
-            foot_centre_m: foot_origin_m + foot_turn.times(&(feet.centre_m.clone() * changes.stretch.pick(&feet.body))),
+                * changes.inertia_factor.clone()
+                + algebra.identity.clone() * self.robots.payload_moment_kgm2.clone(),
+            foot_centre_m: foot_origin_m
+                + foot_turn.times(&(feet.centre_m.clone() + changes.strain.pick(&feet.body).times(&feet.centre_m))),
             foot_moment_m2: foot_turn.sandwich(&foot_moment_m2),
             origin_m,
         }

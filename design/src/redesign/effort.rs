@@ -17,10 +17,6 @@ impl Episodes {
     pub const fn whole(count: usize) -> Self {
         Self { count, steps: EPISODE_STEPS }
     }
-
-    pub(crate) fn total_steps(self) -> usize {
-        self.count * self.steps
-    }
 }
 
 /// The refinement by rollouts.
@@ -49,54 +45,62 @@ pub struct Effort {
     pub penalties: &'static [f32],
     /// Starts near the original that are tried besides the original.
     pub nearby_starts: usize,
+    /// Whole episodes that show whether a controller walks.
+    pub first_episodes: usize,
     /// For each design that competes in a choice.
     pub probes: Episodes,
-    /// The refinement.
+    /// The refinement of the retuned robot, and equally of the redesign.
     pub refinement: Refinement,
-    /// The most groups that are copied in alone.
+    /// The rows of a table that are tried for each set of motors.
+    pub motor_rows: usize,
+    /// The most changes that are each left out in turn.
     pub groups: usize,
-    /// For each of those groups.
-    pub group_probes: Episodes,
+    /// The last refinement of both controllers.
+    pub polish: Refinement,
+    /// For each design that competes in the last choice.
+    pub finals: Episodes,
     /// Whole episodes that verify the result.
     pub verifying_episodes: usize,
 }
 
 impl Effort {
-    /// About 700,000 environment steps.
-    pub const QUICK: Self = Self {
-        bank_states: 512,
-        penalties: &[100.0, 25.0, 6.0],
-        nearby_starts: 0,
-        probes: Episodes { count: 32, steps: 200 },
-        refinement: Refinement {
-            rounds: 4,
-            pairs: 64,
-            directions: 24,
-            episodes: Episodes { count: 3, steps: 200 },
-            spread: 0.25,
-            stride: [0.4, 0.25],
-        },
-        groups: 4,
-        group_probes: Episodes { count: 32, steps: 200 },
-        verifying_episodes: 96,
+    /// About 1.4 million environment steps.
+    pub const QUICK: Self = {
+        let episodes = Episodes { count: 2, steps: 200 };
+        let refinement =
+            Refinement { rounds: 4, pairs: 64, directions: 32, episodes, spread: 0.25, stride: [0.45, 0.25] };
+        Self {
+            bank_states: 512,
+            penalties: &[100.0, 15.0],
+            nearby_starts: 0,
+            first_episodes: 24,
+            probes: Episodes { count: 32, steps: 200 },
+            refinement,
+            motor_rows: 5,
+            groups: 12,
+            polish: Refinement { rounds: 1, stride: [0.2; 2], ..refinement },
+            finals: Episodes { count: 48, steps: 400 },
+            verifying_episodes: 96,
+        }
     };
 
-    /// About fifteen million environment steps.
-    pub const FULL: Self = Self {
-        bank_states: 4096,
-        penalties: &[100.0, 30.0, 10.0, 3.0],
-        nearby_starts: 1,
-        probes: Episodes { count: 160, steps: 500 },
-        refinement: Refinement {
-            rounds: 16,
-            pairs: 256,
-            directions: 128,
-            episodes: Episodes { count: 6, steps: 200 },
-            spread: 0.2,
-            stride: [0.35, 0.15],
-        },
-        groups: 64,
-        group_probes: Episodes { count: 96, steps: 200 },
-        verifying_episodes: 600,
+    /// About twenty million environment steps.
+    pub const FULL: Self = {
+        let episodes = Episodes { count: 3, steps: 250 };
+        let refinement =
+            Refinement { rounds: 12, pairs: 256, directions: 128, episodes, spread: 0.2, stride: [0.35, 0.12] };
+        Self {
+            bank_states: 4096,
+            penalties: &[100.0, 30.0, 10.0, 3.0],
+            nearby_starts: 1,
+            first_episodes: 64,
+            probes: Episodes { count: 128, steps: 400 },
+            refinement,
+            motor_rows: 10,
+            groups: 64,
+            polish: Refinement { rounds: 4, spread: 0.15, stride: [0.15, 0.06], ..refinement },
+            finals: Episodes::whole(240),
+            verifying_episodes: 600,
+        }
     };
 }

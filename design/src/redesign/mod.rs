@@ -1,23 +1,27 @@
-//! The whole redesign of a batch of robots: search through the critic, choose and refine by rollouts, then verify.
+//! The whole redesign of a batch of robots: retune, search, refine, simplify, then verify.
 //!
-//! The critic only proposes. Rollouts make every choice, and the verdict rests on episodes that made none.
+//! The critic only proposes. Rollouts make every choice, and the verdict rests on episodes that made none. The
+//! original's controller gets as much effort as the redesign's, so that hardware is credited only with its own gain.
 
-mod analysis;
+mod changes;
+pub(crate) mod draft;
 pub(crate) mod effort;
-mod refine;
-pub(crate) mod rollouts;
+mod groups;
+mod project;
+mod refiner;
 pub(crate) mod seeds;
 mod stages;
+mod workshop;
+mod yardstick;
 
-use bodyshop_record::{Study, discoveries};
+use bodyshop_record::Study;
+pub use bodyshop_record::improvements;
+use bodyshop_robots::Robot;
 
-use self::effort::{Effort, Episodes};
-use self::rollouts::roll_out;
-use self::stages::Stages;
-use crate::{Backend, BoxError, Critic, DesignSpace, Evaluator, Method, Summary};
-
-/// The false discovery rate over a batch.
-const FALSE_DISCOVERY_RATE: f64 = 0.05;
+use self::effort::Effort;
+use self::project::Project;
+use self::workshop::Workshop;
+use crate::{BoxError, Critic, DesignSpace, Evaluator, Method, SearchBackend};
 
 /// How to redesign.
 #[derive(Debug, Clone)]
@@ -41,40 +45,58 @@ pub struct Findings {
     pub iterates: Vec<Vec<Vec<f32>>>,
 }
 
-/// Redesigns every robot that the model can walk. `progress` hears the stage and the share of the work that is done.
+/// Hears the stage, and the share of the work that is done.
+pub type Progress<'a> = &'a dyn Fn(&str, f64);
+
+/// Redesigns every robot that the model can walk, for the goal of the model's task.
 pub fn redesign<M: Critic + Evaluator>(
     model: &M,
-    backend: &Backend,
+    backend: &SearchBackend,
     spaces: &[&DesignSpace],
     plan: &Plan,
-    progress: &dyn Fn(&str, f64),
+    progress: Progress<'_>,
 ) -> Result<Vec<Findings>, BoxError> {
-    progress("rolling out originals", 0.0);
-    let originals: Vec<_> = spaces.iter().map(|space| vec![space.original()]).collect();
-    let episodes = roll_out(model, &originals, Episodes::whole(plan.effort.verifying_episodes), |_| plan.seed)?;
-    let summaries: Vec<Summary> = episodes.iter().map(|episodes| Summary::of(&episodes[0])).collect();
-
-    let walkers = || (0..spaces.len()).filter(|&robot| summaries[robot].walks);
-    let walking: Vec<&DesignSpace> = walkers().map(|robot| spaces[robot]).collect();
-    let baselines: Vec<_> = walkers().map(|robot| &episodes[robot][0][..]).collect();
-    let redesigns = match walking.is_empty() {
-        true => Vec::new(),
-        false => Stages::new(model, backend, &walking, plan, progress)?.run(&baselines)?,
-    };
-    let mut redesigns = redesigns.into_iter();
-    let findings = |(space, &rollouts): (&&DesignSpace, &Summary)| {
-        let (redesign, iterates) = if rollouts.walks { redesigns.next() } else { None }.unzip();
-        Findings {
-            study: Study { original: space.original(), rollouts, redesign },
-            iterates: iterates.unwrap_or_default(),
-        }
-    };
-    Ok(spaces.iter().zip(&summaries).map(findings).collect())
+    Proposals::new(model, backend, spaces, plan, progress)?.verify(model, backend, progress)
 }
 
-/// Which of a batch's gains count as improvements, given each one's chance of arising from noise.
-///
-/// The one-sided tests run at half the rate, so an improvement's 95% interval always lies above zero.
-pub fn improvements(gains: &[crate::Estimate]) -> Vec<bool> {
-    discoveries(&gains.iter().map(crate::Estimate::p_above_zero).collect::<Vec<_>>(), FALSE_DISCOVERY_RATE / 2.0)
+/// Redesigns whose hardware is settled. A policy may be trained on them before they are verified.
+pub struct Proposals {
+    projects: Vec<Project>,
+    plan: Plan,
+}
+
+impl Proposals {
+    /// Retunes and redesigns every robot that the model can walk.
+    pub fn new<M: Critic + Evaluator>(
+        model: &M,
+        backend: &SearchBackend,
+        spaces: &[&DesignSpace],
+        plan: &Plan,
+        progress: Progress<'_>,
+    ) -> Result<Self, BoxError> {
+        let projects = spaces.iter().map(|space| Project::new(space, model));
+        let mut projects = projects.collect::<Result<Vec<_>, _>>()?;
+        Workshop { model, backend, plan }.run(stages::PROPOSING, &mut projects, progress)?;
+        Ok(Self { projects, plan: plan.clone() })
+    }
+
+    /// For each robot that walks, the original, the retuned original and the redesign. A policy that has been trained
+    /// equally on them favours none. An original that does not walk has its best start in its place.
+    pub fn rivals(&self) -> Vec<Robot> {
+        let walking = self.projects.iter().filter(|project| project.walks);
+        walking
+            .flat_map(|project| [project.reference.clone(), project.retuned.robot(), project.redesign.robot()])
+            .collect()
+    }
+
+    /// Fits both controllers to this model once more, and measures all three robots on fresh episodes.
+    pub fn verify<M: Critic + Evaluator>(
+        mut self,
+        model: &M,
+        backend: &SearchBackend,
+        progress: Progress<'_>,
+    ) -> Result<Vec<Findings>, BoxError> {
+        Workshop { model, backend, plan: &self.plan }.run(stages::VERIFYING, &mut self.projects, progress)?;
+        Ok(self.projects.into_iter().map(|project| project.findings.expect("the last stage concludes")).collect())
+    }
 }

@@ -13,6 +13,12 @@ pub(crate) enum Stream {
     Refinement,
     SecondChoice,
     Groups,
+    Controllers,
+    Retuning,
+    Motors,
+    Pruning,
+    Polish,
+    LastChoice,
 }
 
 impl Stream {

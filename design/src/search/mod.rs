@@ -7,7 +7,7 @@ mod vgds;
 use std::fmt;
 use std::str::FromStr;
 
-pub use self::objective::{Backend, Objective, Scorer, Slope};
+pub use self::objective::{Objective, Scorer, SearchBackend, Slope};
 use crate::{BoxError, Critic};
 
 /// Iterations of every method.

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use bodyshop_robots::Robot;
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Tensor, TensorData};
 use rayon::prelude::*;
 
-use crate::{Batch, BoxError, Critic, DesignSpace};
+use crate::{Batch, BoxError, Critic, Descriptions, DesignSpace};
 
 /// States in one gradient step.
 pub(crate) const STATES_PER_STEP: usize = 64;
 
 /// Where the critic runs, and how much it takes at once.
 #[derive(Debug, Clone)]
-pub struct Backend {
+pub struct SearchBackend {
     /// The critic's device.
     pub device: Device,
     /// Designs times states in one pass, which bounds memory.
@@ -22,7 +22,7 @@ pub struct Backend {
     pub parallel: bool,
 }
 
-impl Backend {
+impl SearchBackend {
     fn map<S: Sync, T: Send>(&self, items: &[S], work: impl Fn(&S) -> T + Sync + Send) -> Vec<T> {
         if self.parallel { items.par_iter().map(work).collect() } else { items.iter().map(work).collect() }
     }
@@ -34,7 +34,11 @@ pub struct Objective<'a, C: Critic> {
     bank: C::Bank,
     states: usize,
     spaces: Vec<&'a DesignSpace>,
-    backend: &'a Backend,
+    backend: &'a SearchBackend,
+    /// For each robot, the size of its original's value.
+    units: Vec<f32>,
+    /// For each robot, what a unit of the critic's energy costs in value; empty if energy does not count.
+    energy_prices: Vec<f32>,
 }
 
 impl<'a, C: Critic> Objective<'a, C> {
@@ -44,12 +48,65 @@ impl<'a, C: Critic> Objective<'a, C> {
         spaces: &[&'a DesignSpace],
         states: usize,
         seed: u64,
-        backend: &'a Backend,
+        backend: &'a SearchBackend,
     ) -> Result<Self, BoxError> {
-        let originals: Vec<Robot> = spaces.iter().map(|space| space.original()).collect();
+        let originals: Vec<Robot> = spaces
+            .iter()
+            .map(|space| space.robot.carrying((space.constraints.payload_kg - critic.payload_kg()).max(0.0)))
+            .collect();
         let states = states.max(1).next_multiple_of(STATES_PER_STEP);
         let bank = critic.bank(&originals.iter().collect::<Vec<_>>(), states, seed)?;
-        Ok(Self { critic, bank, states, spaces: spaces.to_vec(), backend })
+        Ok(Self {
+            critic,
+            bank,
+            states,
+            spaces: spaces.to_vec(),
+            backend,
+            units: vec![1.0; spaces.len()],
+            energy_prices: Vec::new(),
+        })
+    }
+
+    /// Takes the critic's value of energy off its value of the return, if it has one. At a price of 1, a percent of
+    /// the original's energy costs a percent of its value.
+    pub fn pricing_energy(mut self, price: f32) -> Result<Self, BoxError> {
+        let origins: Vec<Vec<f32>> = self.spaces.iter().map(|space| space.origin()).collect();
+        let means = self.scorer(&Vec::from_iter(0..self.robots())).by_chunk(
+            &origins,
+            |Chunk { robots, batch, .. }, designs| {
+                let descriptions = batch.describe(&batch.amounts(designs));
+                let (values, energies) =
+                    self.critic.values_and_energies(&self.bank, robots, self.minibatch(0), &descriptions);
+                let means = |all: Tensor<2>| all.mean_dim(1).abs().clamp_min(1e-3).try_into_vec_as::<f32>();
+                Ok(means(values.clone())?.into_iter().zip(means(energies.unwrap_or(values))?).collect())
+            },
+        )?;
+        self.units = means.iter().map(|mean| mean.0).collect();
+        if price > 0.0 && self.critic.has_energy() {
+            self.energy_prices = means.iter().map(|(value, energy)| price * value / energy).collect();
+        }
+        Ok(self)
+    }
+
+    /// `[designs, states]`.
+    fn values(&self, robots: &[usize], states: Range<usize>, descriptions: &Descriptions) -> Tensor<2> {
+        match self.critic.values_and_energies(&self.bank, robots, states, descriptions) {
+            (values, Some(energies)) if !self.energy_prices.is_empty() => {
+                let prices: Vec<f32> = robots.iter().map(|&robot| self.energy_prices[robot]).collect();
+                values - energies * Tensor::from_data(TensorData::new(prices, [robots.len(), 1]), &self.backend.device)
+            }
+            (values, _) => values,
+        }
+    }
+
+    /// How many robots it has.
+    pub fn robots(&self) -> usize {
+        self.spaces.len()
+    }
+
+    /// The size of the value of a robot's original, once energy has been priced.
+    pub(crate) fn unit(&self, robot: usize) -> f32 {
+        self.units[robot]
     }
 
     /// The space of one robot.
@@ -107,12 +164,12 @@ pub struct Slope {
 impl<C: Critic> Scorer<'_, '_, C> {
     /// The mean value of each design over some states.
     pub fn values(&self, designs: &[impl AsRef<[f32]>], states: Range<usize>) -> Result<Vec<f32>, BoxError> {
-        let Objective { critic, bank, backend, .. } = self.objective;
+        let (objective, backend) = (self.objective, self.objective.backend);
         self.by_chunk(designs, |Chunk { robots, batch, .. }, designs| {
             let descriptions = batch.describe(&batch.amounts(designs));
             let stride = (backend.states_per_pass / robots.len()).max(1).next_multiple_of(STATES_PER_STEP);
             let pass = |&first: &usize| {
-                critic.values(bank, robots, first..(first + stride).min(states.end), &descriptions).sum_dim(1)
+                objective.values(robots, first..(first + stride).min(states.end), &descriptions).sum_dim(1)
             };
             let sums = backend.map(&Vec::from_iter(states.clone().step_by(stride)), pass);
             let total = sums.into_iter().reduce(Tensor::add).ok_or("no states to score on")?;
@@ -125,8 +182,7 @@ impl<C: Critic> Scorer<'_, '_, C> {
         let objective = self.objective;
         self.by_chunk(designs, |Chunk { robots, batch, .. }, designs| {
             let amounts = batch.amounts(designs).autodiff().require_grad();
-            let values =
-                objective.critic.values(&objective.bank, robots, objective.minibatch(step), &batch.describe(&amounts));
+            let values = objective.values(robots, objective.minibatch(step), &batch.describe(&amounts));
             // Designs do not interact, so one backward pass from all their means gives each its own gradient.
             let means = values.mean_dim(1);
             let gradient = amounts.grad(&means.backward()).ok_or("the critic does not depend on the design")?;

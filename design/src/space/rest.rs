@@ -2,7 +2,7 @@
 //!
 //! Measuring everything in these axes makes a design independent of the frames that a file happens to use.
 
-use bodyshop_robots::{Geometry, Joint, Robot, Shape};
+use bodyshop_robots::{Foot, Geometry, Joint, Pose, Robot, Shape};
 use glam::{DMat3, DQuat, DVec3};
 
 use crate::Parameter;
@@ -18,6 +18,26 @@ pub(crate) const DRIVE: [Parameter; 8] = [
     Parameter::Stiffness,
     Parameter::Friction,
 ];
+
+/// The place of each value in [`DRIVE`].
+pub(crate) mod drive {
+    pub const KP: usize = 0;
+    pub const KD: usize = 1;
+    pub const TORQUE_LIMIT: usize = 2;
+    pub const SPEED_LIMIT: usize = 3;
+    pub const DAMPING: usize = 4;
+    pub const ARMATURE: usize = 5;
+    pub const STIFFNESS: usize = 6;
+    pub const FRICTION: usize = 7;
+}
+
+/// The sign that each component of a vector takes in the mirror.
+pub(crate) const REFLECTION: DVec3 = DVec3::new(1.0, -1.0, 1.0);
+
+/// ±1, so that a turn about `own`, times it, is the mirror image of the same turn about `twins`.
+pub(crate) fn mirror_sign(own: DVec3, twins: DVec3) -> f64 {
+    (-own * REFLECTION).dot(twins).signum()
+}
 
 pub(crate) fn drive_mut(joint: &mut Joint) -> [&mut f64; 8] {
     let motor = &mut joint.actuator;
@@ -41,6 +61,8 @@ pub(crate) struct BodyRest {
     /// From the parent's origin.
     pub offset_m: DVec3,
     pub mass_kg: f64,
+    /// The part of that which is not motors.
+    pub structure_kg: f64,
     /// From the body's origin.
     pub com_m: DVec3,
     pub second_moment_kgm2: [f64; 9],
@@ -62,6 +84,14 @@ pub(crate) struct BodyRest {
     pub foot: Option<usize>,
     /// How many of this body and its descendants have a foot.
     pub feet_below: usize,
+}
+
+impl BodyRest {
+    /// How far the nominal angle may move each way. It and a limit each take under half of the gap between them, so
+    /// they never cross.
+    pub fn leeway_rad(&self) -> [f64; 2] {
+        [self.travel_rad[0].min(0.0) * 0.45, self.travel_rad[1].max(0.0) * 0.45]
+    }
 }
 
 /// A foot, as the centre and the second moment of its solids.
@@ -96,12 +126,12 @@ pub(crate) fn trace(matrix: DMat3) -> f64 {
     matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
 }
 
-fn outer(vector: DVec3) -> DMat3 {
+pub(crate) fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
 
 /// For each of a solid's own axes, the size coordinate that scales it. A radius follows the vertical one.
-pub(crate) fn size_axes(shape: &Shape, trunk_from_body: DQuat) -> [usize; 3] {
+fn size_axes(shape: &Shape, trunk_from_body: DQuat) -> [usize; 3] {
     // The weights break ties at 45° the same way on the left and on the right.
     let nearest = |axis: DVec3| {
         ((trunk_from_body * shape.owner_from_shape.rotation * axis).abs() * DVec3::new(1.0, 0.99, 1.01)).max_position()
@@ -116,6 +146,30 @@ pub(crate) fn size_axes(shape: &Shape, trunk_from_body: DQuat) -> [usize; 3] {
     }
 }
 
+/// Scales a foot's solids about `centre_m`, a point in its body's frame, by a factor along each trunk axis.
+pub(crate) fn resize_foot(foot: &mut Foot, centre_m: DVec3, trunk_from_body: DQuat, factors: DVec3) {
+    for shape in &mut foot.shapes {
+        let own = DVec3::from(size_axes(shape, trunk_from_body).map(|axis| factors[axis]));
+        let position_m = &mut shape.owner_from_shape.position_m;
+        *position_m += trunk_from_body.inverse() * ((factors - 1.0) * (trunk_from_body * (*position_m - centre_m)));
+        match &mut shape.geometry {
+            Geometry::Sphere { radius_m } => *radius_m *= own.x,
+            Geometry::Box { half_size_m } => *half_size_m *= own,
+            Geometry::Capsule { radius_m, half_length_m } | Geometry::Cylinder { radius_m, half_length_m } => {
+                *radius_m *= own.x;
+                *half_length_m *= own.z;
+            }
+        }
+    }
+}
+
+/// The side of a foot's bounding box along a trunk axis.
+pub(crate) fn foot_side_m(foot: &Foot, trunk_from_body: DQuat, axis: DVec3) -> f64 {
+    let pose = Pose::turned(trunk_from_body);
+    let reach_m = |direction| foot.shapes.iter().map(|shape| shape.extent_m(pose, direction)).fold(f64::MIN, f64::max);
+    reach_m(axis) + reach_m(-axis)
+}
+
 pub(crate) fn bodies_at_rest(robot: &Robot) -> Vec<BodyRest> {
     let poses = robot.poses(&robot.nominal_rad());
     let mut rests: Vec<BodyRest> = Vec::with_capacity(poses.len());
@@ -127,6 +181,7 @@ pub(crate) fn bodies_at_rest(robot: &Robot) -> Vec<BodyRest> {
             trunk_from_body: pose.rotation,
             offset_m: pose.position_m - poses[parent].position_m,
             mass_kg: body.inertial.mass_kg,
+            structure_kg: (body.inertial.mass_kg - robot.motors_kg(index)).max(0.0),
             com_m: pose.rotation * body.inertial.com_m,
             second_moment_kgm2: (turn * second_moment(body.inertial.inertia_kgm2) * turn.transpose()).to_cols_array(),
             foot,
@@ -157,7 +212,7 @@ pub(crate) fn bodies_at_rest(robot: &Robot) -> Vec<BodyRest> {
 }
 
 pub(crate) fn feet_at_rest(robot: &Robot, bodies: &[BodyRest]) -> Vec<FootRest> {
-    let rest = |foot: &bodyshop_robots::Foot| {
+    let rest = |foot: &Foot| {
         let BodyRest { trunk_from_body, depth, .. } = bodies[foot.body];
         let share = 1.0 / foot.shapes.len() as f64;
         let place = |shape: &Shape| trunk_from_body * shape.owner_from_shape.position_m;

@@ -20,8 +20,8 @@ fn for_designs(toml: &str, check: impl Fn(&Robot, &Robot)) {
 }
 
 #[test]
-fn by_default_mass_motors_and_commands_stay() {
-    for_designs("", |original, robot| {
+fn released_masses_keep_their_total_and_motors_and_commands_stay() {
+    for_designs("free = ['mass', 'size']", |original, robot| {
         assert!((robot.mass_kg() - original.mass_kg()).abs() < 1e-12);
         assert_eq!(robot.task_size_m, original.task_size_m);
         let motor = |joint: &bodyshop_robots::Joint| {
@@ -37,7 +37,7 @@ fn budgets_and_payloads_hold() {
     assert_eq!(["payload_kg = 2", "max_mass_kg = 20", "max_mass_kg = 14"].map(admits), [true, true, false]);
     for_designs("mass_kg = 12.5\npayload_kg = 2", |original, robot| {
         assert!((robot.mass_kg() - 14.5).abs() < 1e-12 && robot.bodies[0].inertial.mass_kg > 2.0);
-        assert!((original.mass_kg() - quadruped().mass_kg() - 2.0).abs() < 1e-12);
+        assert_eq!(original.mass_kg(), quadruped().mass_kg());
     });
     for_designs("space = 'paper'\nmax_mass_kg = 14", |_, robot| assert!(robot.mass_kg() <= 14.0 + 1e-12));
 }
@@ -66,19 +66,20 @@ fn frozen_links_and_joints_stay_bit_for_bit_and_so_do_their_twins() {
 fn only_control_leaves_the_hardware_alone() {
     for_designs("only = ['control']", |original, robot| {
         let mut restored = robot.clone();
-        restored.action_scale_rad = original.action_scale_rad;
+        (restored.action_scale_rad, restored.clock_scale) = (original.action_scale_rad, original.clock_scale);
         for (joint, before) in restored.joints.iter_mut().zip(&original.joints) {
             let (motor, before) = (&mut joint.actuator, before.actuator);
             (motor.kp_nm, motor.kd_nms, motor.nominal_rad) = (before.kp_nm, before.kd_nms, before.nominal_rad);
         }
         assert_eq!(&restored, original);
     });
-    assert_eq!(space("only = ['control']").unwrap().independent().count(), 3 + 6);
+    assert_eq!(space("only = ['control']").unwrap().independent().count(), 7);
+    assert_eq!(space("only = ['kp', 'kd', 'action_scale', 'nominal']").unwrap().independent().count(), 3 + 6);
 }
 
 #[test]
 fn bounds_hold_together_with_the_total_mass() {
-    let toml = "free = ['motors']
+    let toml = "free = ['motors', 'mass', 'position']
         bounds = [
             { quantity = 'link_mass_kg', names = ['*_link2'], min = 0.45, max = 0.5 },
             { quantity = 'link_mass_kg', names = ['trunk'], max = 7.1 },
@@ -98,6 +99,37 @@ fn bounds_hold_together_with_the_total_mass() {
 }
 
 #[test]
+fn feet_keep_to_a_bound_on_positions() {
+    for released in ["", "free = ['size', 'position']\n"] {
+        for_designs(
+            &format!("{released}bounds = [{{ quantity = 'position_shift_m', max = 0.001 }}]"),
+            |original, robot| {
+                let turn = original.poses(&original.nominal_rad())[3].rotation;
+                let [before, after] =
+                    [original, robot].map(|it| turn * it.feet[0].shapes[0].owner_from_shape.position_m);
+                assert!((after - before).abs().max_element() < 0.001 + 1e-7, "{before} to {after}");
+            },
+        );
+    }
+}
+
+#[test]
+fn a_fixed_joint_can_be_named() {
+    let imported = bodyshop_robots::resolve(&["quadruped".into()]).remove(0).1.unwrap();
+    let foot = imported.tree.links.iter().find(|link| *link.name == *imported.robot.feet[0].name).unwrap();
+    let name = foot.fixed_joint.clone().unwrap();
+    let shank = |constraints: String| {
+        let constraints: Constraints = toml::from_str(&constraints).unwrap();
+        let space = DesignSpace::new(&imported.robot, &constraints.for_file(&imported)).unwrap();
+        space.variables().find(|(_, it)| it.name == "shank").map(|(_, it)| it.max - it.value)
+    };
+    assert!(shank(String::new()).unwrap() > 30.0);
+    assert_eq!(shank(format!("freeze_joints = ['{name}']")), None);
+    let bounded = shank(format!("bounds = [{{ quantity = 'position_shift_m', names = ['{name}'], max = 0.005 }}]"));
+    assert!((5.0..7.1).contains(&bounded.unwrap()), "{bounded:?}");
+}
+
+#[test]
 fn impossible_requests_are_refused_with_the_reason() {
     for (toml, reason) in [
         ("mass_kg = 1", "out of reach"),
@@ -108,6 +140,10 @@ fn impossible_requests_are_refused_with_the_reason() {
         ("freeze = ['control', 'hardware']", "nothing to redesign"),
         ("freeze = ['colour']", "not a parameter type"),
         ("freeze_links = ['tail']", "no link matches `tail`"),
+        ("vary = { shin = [1, 2] }", "did you mean `shank`"),
+        ("vary = { shank = [0.18, 0.26] }", "give a range in mm"),
+        ("vary = { shank = [260, 180] }", "the smaller first"),
+        ("space = 'paper'\nvary = { shank = [180, 260] }", "no variables"),
         ("mas_kg = 3", "unknown field"),
         ("bounds = [{ quantity = 'torque_limit_nm', max = 20 }]", "frozen"),
         ("bounds = [{ quantity = 'kp_nm', min = 30, max = 20 }]", "min <= max"),

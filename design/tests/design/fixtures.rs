@@ -1,6 +1,7 @@
 //! Symmetric robots that can be written down in arbitrary frames.
 
 use bodyshop_design::{Descriptions, DesignSpace, robots_of};
+use bodyshop_robots::motors::{Motor, Provenance};
 use bodyshop_robots::{Actuator, Body, Foot, Geometry, Inertial, Joint, Pose, Proxy, Robot, Shape};
 use glam::{DMat3, DQuat, DVec3, dvec3};
 use rand::{RngExt, SeedableRng};
@@ -70,8 +71,8 @@ fn add_chain(robot: &mut Robot, name: &str, side: f64, links: &[(DVec3, DVec3)])
                 torque_limit_nm: 24.0,
                 speed_limit_radps: 30.0,
             },
-            motor: bodyshop_robots::Motor::estimated(24.0, 30.0),
-            motor_body: 0,
+            motor: Motor::estimated(24.0, 30.0),
+            motor_body: if index == 0 { 0 } else { body - 1 },
         });
     }
     first..robot.bodies.len()
@@ -189,4 +190,22 @@ pub fn reframed(robot: &Robot, seed: u64) -> Robot {
 
 pub fn robots() -> [Robot; 2] {
     [reframed(&quadruped(), 1), reframed(&biped(), 2)]
+}
+
+/// The distance from the first leg's second joint to its third.
+pub fn thigh_m(robot: &Robot) -> f64 {
+    robot.bodies[3].parent_from_body.position_m.length()
+}
+
+/// A row of a table: the fixtures' own motor, with another motor constant and mass.
+pub fn motor_row(model: &str, constant_factor: f64, mass_factor: f64) -> Motor {
+    let own = quadruped().joints.remove(0).motor;
+    Motor {
+        model: Some(model.into()),
+        provenance: Provenance::Stated,
+        mass_kg: mass_factor * own.mass_kg,
+        motor_constant_nm_per_sqrt_w: constant_factor * own.motor_constant_nm_per_sqrt_w,
+        peak_torque_nm: 25.0,
+        ..own
+    }
 }

@@ -2,7 +2,9 @@
 
 mod constraints;
 mod fixtures;
+mod goals;
 mod models;
+mod parts;
 mod phi;
 mod redesign;
 mod search;

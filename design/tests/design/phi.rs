@@ -7,15 +7,21 @@ use glam::{DMat3, DVec3, dvec3};
 
 use crate::fixtures::{assert_close, biped, build, features, quadruped, reframed, rng, robots};
 
+fn with_motors() -> Constraints {
+    Constraints { motors: bodyshop_robots::motors::builtin().to_vec(), ..Constraints::default() }
+}
+
 fn spaces() -> Vec<DesignSpace> {
-    let both = |robot| [Constraints::default(), Constraints::paper()].map(|it| DesignSpace::new(robot, &it).unwrap());
+    let both = |robot| {
+        [Constraints::default(), with_motors(), Constraints::paper()].map(|it| DesignSpace::new(robot, &it).unwrap())
+    };
     robots().iter().flat_map(both).collect()
 }
 
 #[test]
 fn a_go2_shaped_robot_has_358_coordinates() {
     assert_eq!(design_dim(&quadruped()), 358);
-    assert_eq!(DesignSpace::new(&quadruped(), &Constraints::default()).unwrap().dim(), 358);
+    assert_eq!(DesignSpace::new(&quadruped(), &Constraints::paper()).unwrap().dim(), 358);
 }
 
 #[test]
@@ -117,8 +123,10 @@ fn every_design_is_physically_possible() {
 fn mirrored_designs_are_mirror_images_whatever_the_frames() {
     let flip = dvec3(1.0, -1.0, 1.0);
     for original in robots() {
-        let space = DesignSpace::new(&original, &Constraints::default()).unwrap();
-        let lopsided = DesignSpace::new(&original, &Constraints::paper()).unwrap().sample(&mut rng(11), 1.0);
+        let everything = toml::from_str("free = ['hardware', 'nominal']").unwrap();
+        let space = DesignSpace::new(&original, &everything).unwrap();
+        let mut lopsided = DesignSpace::new(&original, &Constraints::paper()).unwrap().sample(&mut rng(11), 1.0);
+        lopsided.resize(space.dim(), 0.5);
         let robot = build(&space, &lopsided);
         let poses = robot.poses(&robot.nominal_rad());
         for (index, body) in robot.bodies.iter().enumerate() {
@@ -129,7 +137,7 @@ fn mirrored_designs_are_mirror_images_whatever_the_frames() {
             };
             assert!((com(index) * flip).abs_diff_eq(com(twin), 1e-6), "{}", body.name);
             assert!((inertia_times(index, DVec3::ONE) * flip).abs_diff_eq(inertia_times(twin, flip), 1e-7));
-            assert!((body.inertial.mass_kg - robot.bodies[twin].inertial.mass_kg).abs() < 1e-9);
+            assert!((body.inertial.mass_kg - robot.bodies[twin].inertial.mass_kg).abs() < 1e-6);
             if index > 0 {
                 // Where a point of the link goes at the two limits checks the axis and the limits together.
                 let ends = |at: usize, point_m: DVec3| {

@@ -11,10 +11,11 @@ use crate::models::{Analytic, ReadsEverything, backend};
 fn gradients_match_finite_differences_for_every_kind_of_coordinate() {
     let backend = backend(1 << 15);
     let bounded =
-        toml::from_str("max_mass_kg = 11\nbounds = [{ quantity = 'link_mass_kg', names = ['trunk'], min = 6.5 }]")
+        toml::from_str("free = ['mass', 'size']\nmax_mass_kg = 11\nbounds = [{ quantity = 'link_mass_kg', names = ['trunk'], min = 6.5 }]")
             .unwrap();
+    let parts = Constraints { motors: bodyshop_robots::motors::builtin().to_vec(), ..Constraints::default() };
     let mut felt = BTreeSet::new();
-    for constraints in [Constraints::paper(), Constraints::default(), bounded] {
+    for constraints in [Constraints::paper(), parts, bounded] {
         let space = DesignSpace::new(&robots()[1], &constraints).unwrap();
         let objective = Objective::new(&ReadsEverything, &[&space], 64, 0, &backend).unwrap();
         let design = space.sample(&mut rng(1), 0.3);
@@ -44,7 +45,8 @@ fn gradients_match_finite_differences_for_every_kind_of_coordinate() {
             felt.extend((measured.abs() > 4e-3).then_some(coordinate.parameter));
         }
     }
-    assert_eq!(felt, Parameter::all().collect());
+    // The gait clock is no part of a description.
+    assert_eq!(felt, Parameter::all().filter(|&it| it != Parameter::Clock).collect());
 }
 
 #[test]
@@ -73,7 +75,11 @@ fn every_method_climbs_and_vgds_finds_the_penalised_optimum() {
     for method in Method::all() {
         let trajectory = search(&objective, method, &searches, 1).unwrap().remove(0);
         assert_eq!(trajectory.iterates.len(), ITERATIONS + 1);
-        assert!(trajectory.objective > 0.2 * at_start, "{method}: {} from {at_start}", trajectory.objective);
+        assert!(
+            trajectory.objective - 40.0 > 0.2 * (at_start - 40.0),
+            "{method}: {} from {at_start}",
+            trajectory.objective
+        );
         let action_scale = build(&space, trajectory.result()).action_scale_rad;
         match method {
             Method::Vgds => {

@@ -1,6 +1,5 @@
 //! The task: track a commanded velocity on flat ground, with observations, rewards and resets all on the device.
 
-mod goal;
 mod host;
 mod observation;
 mod scales;
@@ -16,7 +15,6 @@ use bodyshop_shaders::layout::{Base, Episode, JointMeter, Orders, Statistics, St
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-pub use goal::Goal;
 pub use observation::{ObservationLayout, Outcome};
 pub(crate) use scales::task_scale;
 pub use settings::{TaskSettings, Units};

@@ -61,7 +61,8 @@ fn a_robot_that_cannot_walk_is_given_up_with_its_limit() {
 #[test]
 fn slow_motors_and_small_feet_are_named() {
     let robots = robots(&["quadruped", "point-foot-biped", "biped"]);
-    let failure = |fell| Summary::of(&[Episode { fell, steps: 1, tracking_error_mps: 1.0, ..Episode::default() }; 2]);
+    let failure =
+        |fell| Summary::of(&vec![Episode { fell, steps: 1, tracking_error_mps: 1.0, ..Episode::default() }; 2]);
     let (usual, fast) = (TaskSettings::default(), TaskSettings { speed_mps: Some(9.0), ..TaskSettings::default() });
     assert!(matches!(Limit::of(&robots[0], &fast, &failure(false)), Limit::Speed { .. }));
     assert!(matches!(Limit::of(&robots[1], &usual, &failure(true)), Limit::FootSize { .. }));

@@ -69,6 +69,7 @@ impl Origin {
             url.parse::<ureq::http::Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let host = address.as_ref().and_then(|uri| uri.host());
         let host = host.ok_or_else(|| RobotError::new(url, "this is not a web address", "begin it with https://"))?;
+        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but these files are public and checksummed")]
         let cryptography = rustls::crypto::ring::default_provider().into();
         let mut config = ureq::Agent::config_builder()
             .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography).build())

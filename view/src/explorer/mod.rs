@@ -9,22 +9,22 @@ mod starts;
 
 pub use server::Server;
 
-use bodyshop_record::Outcome;
+use bodyshop_record::RobotResult;
 use bodyshop_robots::Robot;
 
 use crate::stage::Simulator;
-use crate::{Folder, Subject};
+use crate::{BoxError, Folder, StudiedRobot};
 
 /// What the explorer shows, and what it needs from the crates that use a GPU.
 #[derive(Clone, Copy)]
 pub struct Exhibit<'a> {
     /// The run.
     pub folder: &'a Folder,
-    /// Walks its robots.
-    pub simulator: &'a dyn Simulator,
+    /// Gives the policy that verified a robot.
+    pub simulator: &'a dyn Fn(&RobotResult) -> Result<&'a dyn Simulator, BoxError>,
     /// Builds every iterate of each of a robot's candidates. If it gives none, the slider has the study's waypoints.
     pub searches: &'a Searches<'a>,
 }
 
 /// See [`Exhibit::searches`].
-pub type Searches<'a> = dyn Fn(&Outcome, &Subject) -> Vec<Vec<Robot>> + 'a;
+pub type Searches<'a> = dyn Fn(&RobotResult, &StudiedRobot) -> Vec<Vec<Robot>> + 'a;

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor};
 use std::net::Ipv4Addr;
 
-use bodyshop_record::Outcome;
+use bodyshop_record::RobotResult;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -40,7 +40,7 @@ impl Server {
 
     /// Serves a run until the process ends.
     pub fn serve(&self, exhibit: Exhibit) {
-        let robots = exhibit.folder.outcomes.iter().filter(|outcome| outcome.study.is_some()).collect();
+        let robots = exhibit.folder.results.iter().filter(|result| result.study.is_some()).collect();
         let mut site = Site { exhibit, robots, sessions: Vec::new() };
         for mut request in self.0.incoming_requests() {
             if request.body_length().is_some_and(|length| length > LARGEST_BODY) {
@@ -79,7 +79,7 @@ fn is_from_own_page(request: &Request) -> bool {
 
 struct Site<'a> {
     exhibit: Exhibit<'a>,
-    robots: Vec<&'a Outcome>,
+    robots: Vec<&'a RobotResult>,
     /// The least recently used first.
     sessions: Vec<Session<'a>>,
 }
@@ -101,7 +101,7 @@ impl<'a> Site<'a> {
                 reply("text/css", [THEME_CSS, include_str!("../../assets/explorer.css")].concat())
             }
             (Method::Get, "/robots") => {
-                let entry = |robot: &&Outcome| {
+                let entry = |robot: &&RobotResult| {
                     let (name, href) = (self.exhibit.folder.name(robot), robot.file.as_deref().map(href));
                     json!({ "name": name, "summary": summary(robot), "href": href })
                 };
@@ -123,11 +123,11 @@ impl<'a> Site<'a> {
     }
 
     fn session(&mut self, tab: u64, robot: usize) -> Result<&mut Session<'a>, Response> {
-        let outcome = self.robots.get(robot).ok_or_else(|| text(404, format!("the run has no robot {robot}")))?;
+        let result = self.robots.get(robot).ok_or_else(|| text(404, format!("the run has no robot {robot}")))?;
         let known = self.sessions.iter().position(|session| session.tab == tab).map(|at| self.sessions.remove(at));
         let session = match known.filter(|session| session.robot == robot) {
             Some(session) => session,
-            None => Session::open(self.exhibit, outcome, tab, robot).map_err(failure)?,
+            None => Session::open(self.exhibit, result, tab, robot).map_err(failure)?,
         };
         if self.sessions.len() == MOST_TABS {
             self.sessions.remove(0);
@@ -146,14 +146,14 @@ impl<'a> Site<'a> {
     }
 }
 
-fn summary(outcome: &Outcome) -> String {
-    let detail = match (&outcome.reason, outcome.original_return.zip(outcome.mean_return)) {
+fn summary(result: &RobotResult) -> String {
+    let detail = match (&result.reason, result.original_return.zip(result.mean_return)) {
         // The remedy, after the semicolon, is in the report.
         (Some(reason), _) => format!(": {}", reason.split(';').next().unwrap_or(reason)),
         (None, Some((before, after))) => format!(": return {before:.2} → {after:.2}"),
         (None, None) => String::new(),
     };
-    outcome.status.name().to_owned() + &detail
+    result.status.name().to_owned() + &detail
 }
 
 fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T, Response> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bodyshop_record::{Outcome, Status};
+use bodyshop_record::{RobotResult, Verdict};
 use bodyshop_robots::Robot;
 use bodyshop_robots::render::{Image, Quality};
 use glam::DVec2;
@@ -61,18 +61,18 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn open(exhibit: Exhibit<'a>, outcome: &Outcome, tab: u64, robot: usize) -> Result<Self, BoxError> {
+    pub fn open(exhibit: Exhibit<'a>, result: &RobotResult, tab: u64, robot: usize) -> Result<Self, BoxError> {
         let Exhibit { folder, simulator, searches } = exhibit;
-        let subject = folder.subject(outcome)?;
-        let starts = starts(&subject.study, searches(outcome, &subject));
-        let (original, last) = (subject.study.original, starts[0].iterates.len() - 1);
-        let follower = Follower::new(&subject.imported);
+        let (studied, simulator) = (folder.studied(result)?, simulator(result)?);
+        let starts = starts(&studied.study, searches(result, &studied));
+        let (original, last) = (studied.study.original, starts[0].iterates.len() - 1);
+        let follower = Follower::new(&studied.imported);
         Ok(Self {
             tab,
             robot,
             simulation: simulator.start(&[&original, &starts[0].iterates[last].1])?,
             top_speed_mps: simulator.top_speed_mps(&original),
-            names: ["Original", if outcome.status == Status::Improved { "Redesign" } else { "Candidate" }],
+            names: ["Original", if result.status == Verdict::Improved { "Redesign" } else { "Candidate" }],
             original,
             starts,
             followers: [follower.clone(), follower],

@@ -15,14 +15,15 @@ pub(super) fn starts(study: &Study, searches: Vec<Vec<Robot>>) -> Vec<Start> {
     let Some(redesign) = &study.redesign else {
         return vec![Start { label: "None was run".into(), iterates: vec![(String::new(), study.original.clone())] }];
     };
+    let unit = if study.is_of_version_1() { "" } else { "%" };
     let numbered = |robots: Vec<Robot>| (0..).map(|step| format!("Iteration {step}")).zip(robots).collect();
     let (chosen, others): (Vec<_>, Vec<_>) = redesign.candidates.iter().zip(searches).partition(|(it, _)| it.chosen);
     let chosen = chosen.into_iter().next().map_or_else(Vec::new, |(_, robots)| numbered(robots));
     let others = others.into_iter().filter(|(_, robots)| !robots.is_empty()).map(|(candidate, robots)| Start {
-        label: format!("{}: {:+.2} in short rollouts", name(candidate), candidate.probe_gain),
+        label: format!("{}: {:+.2}{unit} in short rollouts", name(candidate), candidate.probe_gain),
         iterates: numbered(robots),
     });
-    [result(redesign, chosen)].into_iter().chain(others).collect()
+    [result(redesign, chosen, unit)].into_iter().chain(others).collect()
 }
 
 fn name(candidate: &Candidate) -> String {
@@ -30,7 +31,7 @@ fn name(candidate: &Candidate) -> String {
 }
 
 /// The chosen search as far as its best iterate, and then the refinement.
-fn result(redesign: &Redesign, search: Vec<(String, Robot)>) -> Start {
+fn result(redesign: &Redesign, search: Vec<(String, Robot)>, unit: &str) -> Start {
     let (mut search, mut iterates) = (search.into_iter().enumerate().peekable(), Vec::new());
     for Waypoint { stage, step, robot, value_gain, probe_gain } in &redesign.path {
         let is_searched = *stage == Stage::Search;
@@ -38,7 +39,7 @@ fn result(redesign: &Redesign, search: Vec<(String, Robot)>) -> Start {
             iterates.extend((at < *step).then_some(iterate));
         }
         let stage = if is_searched { "" } else { ", refining" };
-        let scores = format!("critic {value_gain:+.2}, short rollouts {:+.2}", probe_gain.mean);
+        let scores = format!("critic {value_gain:+.2}{unit}, short rollouts {:+.2}{unit}", probe_gain.mean);
         iterates.push((format!("Iteration {step}{stage}: {scores}"), robot.clone()));
     }
     iterates.pop_if(|(_, robot)| *robot == redesign.robot);

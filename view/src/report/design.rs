@@ -1,10 +1,12 @@
 //! The report of a design run.
 
-use bodyshop_record::{Change, Estimate, Group, Lift, Outcome, Redesign, Stage, Status, Summary, Waypoint};
+use bodyshop_record::{
+    Change, CoordinateGroup, Estimate, Lift, Redesign, RobotResult, Stage, Summary, Verdict, Waypoint,
+};
 use rayon::prelude::*;
 
 use super::{Entry, FEW_ROBOTS, Figures, HeatMap, Picture, Report, Table};
-use crate::folder::{Folder, Subject};
+use crate::folder::{Folder, StudiedRobot};
 use crate::plot::{Mark, Plot, Point, Series};
 
 const MOST_ROWS: usize = 8;
@@ -13,7 +15,7 @@ impl Folder {
     /// Reads and draws every robot.
     pub fn report(&self) -> Report {
         let run = &self.run;
-        let title = match self.outcomes.as_slice() {
+        let title = match self.results.as_slice() {
             [only] => format!("Redesign of {}", self.name(only)),
             all => format!("Redesign of {} robots", all.len()),
         };
@@ -24,54 +26,55 @@ impl Folder {
                 .into(),
             format!("Method {}, {} effort, seed {}, model {}.", run.method, run.effort, run.seed, run.model),
         ];
-        let entries = self.outcomes.par_iter().map(|outcome| self.entry(outcome)).collect();
+        let entries = self.results.par_iter().map(|result| self.entry(result)).collect();
         Report { title, method, entries, ..Report::default() }
     }
 
-    fn entry(&self, outcome: &Outcome) -> Entry {
+    fn entry(&self, result: &RobotResult) -> Entry {
         let mut entry = Entry {
-            robot: self.name(outcome).into(),
-            status: outcome.status.name().into(),
-            remarks: outcome.reason.iter().cloned().collect(),
-            file: outcome.file.clone(),
-            figures: figures(outcome),
+            robot: self.name(result).into(),
+            status: result.status.name().into(),
+            remarks: result.reason.iter().chain(&result.profile).chain(&result.notes).cloned().collect(),
+            file: result.file.clone(),
+            figures: figures(result),
             ..Entry::default()
         };
-        if !outcome.stale_meshes.is_empty() {
-            let meshes = outcome.stale_meshes.join(", ");
+        if !result.stale_meshes.is_empty() {
+            let meshes = result.stale_meshes.join(", ");
             entry
                 .remarks
                 .push(format!("These meshes keep their old size, although their links have changed: {meshes}"));
         }
-        if outcome.study.is_none() {
+        if result.study.is_none() {
             return entry;
         }
-        let Subject { study, imported } = match self.subject(outcome) {
-            Ok(subject) => subject,
+        let StudiedRobot { study, imported } = match self.studied(result) {
+            Ok(studied) => studied,
             Err(error) => {
                 entry.remarks.push(error.to_string());
                 return entry;
             }
         };
-        let is_improved = outcome.status == Status::Improved;
+        let is_improved = result.status == Verdict::Improved && result.reason.is_none();
         let mut robots = vec![("Original", &study.original)];
         let mut rollouts = vec![("original", &study.rollouts)];
+        rollouts.extend(study.retuned.iter().map(|retuned| ("retuned", &retuned.rollouts)));
         if let Some(redesign) = &study.redesign {
             robots.push((if is_improved { "Redesign" } else { "Best candidate" }, &redesign.robot));
             rollouts.push((if is_improved { "redesign" } else { "candidate" }, &redesign.rollouts));
             if !is_improved {
-                entry
-                    .remarks
-                    .push("What follows describes the best candidate. The exported file is the original.".into());
+                entry.remarks.push(
+                    "What follows describes the best candidate. The exported file has the original's hardware.".into(),
+                );
             }
         }
-        entry.picture = Some(Picture::side_by_side(&imported, &robots, self.outcomes.len() <= FEW_ROBOTS));
+        entry.picture = Some(Picture::side_by_side(&imported, &robots, self.results.len() <= FEW_ROBOTS));
         entry.tables.push(rollout_table(&rollouts, study.redesign.as_ref()));
         if let Some(redesign) = &study.redesign {
             entry.plots.push(search_plot(&redesign.path));
             entry.tables.extend([
-                change_table("Largest changes to the hardware", &redesign.changes, false),
-                change_table("Largest changes to the controller", &redesign.changes, true),
+                change_table("Changes to the hardware", &redesign.changes, true),
+                change_table("Changes to the controller", &redesign.changes, false),
                 solo_table(&redesign.groups),
                 lift_table(&redesign.lifts),
             ]);
@@ -86,13 +89,13 @@ impl Folder {
     }
 }
 
-fn figures(outcome: &Outcome) -> Option<Figures> {
+fn figures(result: &RobotResult) -> Option<Figures> {
     Some(Figures {
-        original_return: outcome.original_return?,
-        redesign_return: outcome.mean_return?,
-        gain_ci95: outcome.gain_ci95?,
-        original_mass_kg: outcome.original_mass_kg?,
-        mass_kg: outcome.mass_kg?,
+        original_return: result.original_return?,
+        redesign_return: result.mean_return?,
+        gain_ci95: result.gain_ci95?,
+        original_mass_kg: result.original_mass_kg?,
+        mass_kg: result.mass_kg?,
     })
 }
 
@@ -129,7 +132,8 @@ fn rollout_table(sides: &[(&str, &Summary)], redesign: Option<&Redesign>) -> Tab
         row("return", |summary| format!("{:.2}", summary.mean_return)),
         row("falls", |summary| format!("{:.1}%", 100.0 * summary.fall_rate)),
         row("tracking error", |summary| format!("{:.3} m/s", summary.tracking_error_mps)),
-        row("power", |summary| format!("{} W", significant(summary.power_w))),
+        row("mechanical power", |summary| format!("{} W", significant(summary.power_w))),
+        row("electrical power", |summary| format!("{} W", significant(summary.electrical_power_w))),
         row("joints at their torque limit", |summary| format!("{:.2}%", 100.0 * summary.saturation)),
     ];
     if let Some(redesign) = redesign {
@@ -139,44 +143,27 @@ fn rollout_table(sides: &[(&str, &Summary)], redesign: Option<&Redesign>) -> Tab
             ("gain from the critic alone", Some(with_interval(&redesign.search_gain))),
             ("critic's rank correlation with rollouts", correlation),
         ];
-        rows.extend(facts.into_iter().filter_map(|(name, fact)| Some(vec![name.into(), String::new(), fact?])));
+        rows.extend(facts.into_iter().filter_map(|(name, fact)| {
+            Some([vec![name.into()], vec![String::new(); sides.len() - 1], vec![fact?]].concat())
+        }));
     }
     let header: Vec<_> = [""].into_iter().chain(sides.iter().map(|side| side.0)).collect();
     Table::new(&format!("Measured over {} episodes", sides[0].1.episodes), &header, 1, rows)
 }
 
-/// Parts that changed alike, as all joints do under one gain, share a row.
-fn change_table(title: &str, changes: &[Change], control: bool) -> Table {
-    let mut rows: Vec<(&str, usize, [String; 2])> = Vec::new();
-    for Change { component, quantity, unit, before, after, .. } in changes.iter().filter(|it| it.control == control) {
-        let amount = match *before {
-            0.0 => format!("{}{} {unit}", if *after > 0.0 { "+" } else { "" }, significant(*after)),
-            _ => format!("{} → {} {unit}", significant(*before), significant(*after)),
-        };
-        let cells = [quantity.clone(), amount];
-        match rows.iter_mut().find(|row| row.2 == cells) {
-            Some((_, others, _)) => *others += 1,
-            None => rows.push((component, 0, cells)),
-        }
-    }
-    let row = |(part, others, [quantity, amount]): (&str, usize, [String; 2])| {
-        vec![if others > 0 { format!("{part}, and {others} more") } else { part.into() }, quantity, amount]
-    };
-    Table::new(title, &["part", "quantity", "change"], 2, rows.into_iter().take(MOST_ROWS).map(row))
+fn change_table(title: &str, changes: &[Change], hardware: bool) -> Table {
+    let row = |change: &Change| vec![change.part.clone(), change.quantity.clone(), change.amount()];
+    Table::new(title, &["part", "quantity", "change"], 2, changes.iter().filter(|it| it.hardware == hardware).map(row))
 }
 
-fn solo_table(groups: &[Group]) -> Table {
-    let mut tried: Vec<_> = groups.iter().filter_map(|group| Some((group, group.gain_alone?))).collect();
+fn solo_table(groups: &[CoordinateGroup]) -> Table {
+    let mut tried: Vec<_> =
+        groups.iter().filter_map(|group| Some((group, group.loss_without.or(group.gain_alone)?))).collect();
     tried.sort_by(|first, second| second.1.mean.total_cmp(&first.1.mean));
-    let row = |(group, gain): &(&Group, Estimate)| {
+    let row = |(group, gain): &(&CoordinateGroup, Estimate)| {
         vec![group.component.clone(), words(&group.parameter), with_interval(gain)]
     };
-    Table::new(
-        "Each group of changes on its own",
-        &["part", "parameter", "gain"],
-        2,
-        tried.iter().take(MOST_ROWS).map(row),
-    )
+    Table::new("What each change is worth", &["part", "parameter", "gain"], 2, tried.iter().take(MOST_ROWS).map(row))
 }
 
 fn lift_table(lifts: &[Lift]) -> Table {
@@ -194,7 +181,7 @@ fn lift_table(lifts: &[Lift]) -> Table {
 }
 
 /// The whole robot comes first, and then its parts by name.
-fn heat_map(title: &str, caption: &str, groups: &[Group], value: fn(&Group) -> f32) -> HeatMap {
+fn heat_map(title: &str, caption: &str, groups: &[CoordinateGroup], value: fn(&CoordinateGroup) -> f32) -> HeatMap {
     let mut groups: Vec<_> = groups.iter().collect();
     groups.sort_by_key(|group| (group.component != "robot", &group.component, group.control, &group.parameter));
     let cells = groups.iter().map(|group| (group.component.clone(), words(&group.parameter), f64::from(value(group))));

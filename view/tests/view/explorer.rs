@@ -63,8 +63,12 @@ impl Site {
         let address = server.url().trim_start_matches("http://").trim_end_matches('/').to_owned();
         std::thread::spawn(move || {
             let search = |robot: &Robot| (0..5).map(|step| grown(robot, 1.0 + 0.05 * f64::from(step))).collect();
-            let simulator = &Statues(Vec::new());
-            server.serve(Exhibit { folder: &run, simulator, searches: &|_, it| vec![search(&it.study.original); 2] });
+            let statues = Statues(Vec::new());
+            server.serve(Exhibit {
+                folder: &run,
+                simulator: &|_| Ok(&statues),
+                searches: &|_, it| vec![search(&it.study.original); 2],
+            });
         });
         Self { address, folder }
     }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use bodyshop_record::{Candidate, Change, Episode, Estimate, Group, Outcome, Redesign, Run, Stage, Status, Study};
+use bodyshop_record::{
+    Candidate, Change, CoordinateGroup, Episode, Estimate, Redesign, RobotResult, Run, Stage, Study, Verdict,
+};
 use bodyshop_record::{Summary, Waypoint};
 use bodyshop_robots::{Robot, families, import_urdf};
 use serde_json::json;
@@ -17,7 +19,7 @@ pub fn grown(robot: &Robot, factor: f64) -> Robot {
 }
 
 fn study(original: Robot) -> Study {
-    let rollouts = Summary::of(&[Episode { steps: 1000, total_reward: 50.0, ..Episode::default() }; 2]);
+    let rollouts = Summary::of(&vec![Episode { steps: 1000, total_reward: 50.0, ..Episode::default() }; 2]);
     let gain = Estimate::of([1.0, 1.5, 2.0]);
     let waypoint = |stage, step| Waypoint {
         stage,
@@ -31,39 +33,36 @@ fn study(original: Robot) -> Study {
     let redesign = Redesign {
         robot: grown(&original, 1.25),
         design: Vec::new(),
-        rollouts,
+        rollouts: rollouts.clone(),
         gain,
         search_gain: gain,
         candidates: vec![candidate(0, false), candidate(1, true)],
         lifts: Vec::new(),
         path: vec![waypoint(Stage::Search, 0), waypoint(Stage::Search, 3), waypoint(Stage::Refinement, 5)],
-        groups: vec![Group {
+        groups: vec![CoordinateGroup {
             component: component.clone(),
             parameter: "foot_size".into(),
             control,
             update: -0.4,
             gradient: 0.0,
-            gain_alone: Some(gain),
+            gain_alone: None,
+            loss_without: Some(gain),
         }],
-        changes: vec![Change {
-            component,
-            quantity: "mass".into(),
-            control,
-            unit: "kg".into(),
-            before: 1.0,
-            after: 1.25,
-        }],
+        changes: vec![Change::new(&component, "mass", "kg", [1.0, 1.25], true)],
+        start: None,
+        over_original: None,
+        over_retuned: None,
         rank_correlation: None,
     };
-    Study { original, rollouts, redesign: Some(redesign) }
+    Study { redesign: Some(redesign), ..Study::new(original, rollouts) }
 }
 
 /// Writes an improved robot whose names are all markup, and one that failed.
 pub fn write_run(folder: &Path) {
     let urdf = families::preset("quadruped").unwrap();
-    let improved = Outcome {
+    let improved = RobotResult {
         source: "a file that has since moved".into(),
-        status: Status::Improved,
+        status: Verdict::Improved,
         reason: None,
         file: Some("my robot#1.urdf".into()),
         study: Some("study.json".into()),
@@ -72,7 +71,7 @@ pub fn write_run(folder: &Path) {
         gain_ci95: Some([0.26, 2.74]),
         original_mass_kg: Some(15.0),
         mass_kg: Some(15.0),
-        ..Outcome::failed(&format!("robots/{MARKUP}"), "")
+        ..RobotResult::failed(&format!("robots/{MARKUP}"), "")
     };
     let run = Run {
         version: Run::VERSION,
@@ -84,11 +83,11 @@ pub fn write_run(folder: &Path) {
         refit_steps: 0,
         random_starts: 0,
         seed: 0,
-        constraints: json!({}),
+        ..Run::default()
     };
     let write = |name: &str, text: String| std::fs::write(folder.join(name), text).unwrap();
     write("study.json", json!(study(import_urdf("quadruped", &urdf).unwrap().robot)).to_string());
     write("my robot#1.urdf", urdf);
     write(Run::FILE, json!(run).to_string());
-    write(Outcome::FILE, json!([Outcome::failed("robots/broken.urdf", MARKUP), improved]).to_string());
+    write(RobotResult::FILE, json!([RobotResult::failed("robots/broken.urdf", MARKUP), improved]).to_string());
 }

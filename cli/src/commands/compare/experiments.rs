@@ -4,14 +4,13 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use bodyshop_design::{BoxError, Contest, DesignSpace, Entry, Method, PAPER_PENALTY, Rules, Score};
+use bodyshop_engine::TaskSettings;
+use bodyshop_jobs::{OutFolder, digest};
 use bodyshop_learn::codesign::Codesign;
 use bodyshop_learn::train::{Job, MODEL_FILE, RunFolder, Settings};
 use bodyshop_learn::{Agent, Alone, Compute, Model};
 use bodyshop_robots::Robot;
 use serde::{Deserialize, Serialize};
-
-use super::super::design::digest;
-use crate::out_folder::OutFolder;
 
 /// The label of the robot as its file gives it.
 pub const UNCHANGED: &str = "unchanged robot";
@@ -52,6 +51,7 @@ pub struct Row {
 pub struct Lab<'a> {
     pub compute: &'a Compute,
     pub model: &'a Model,
+    pub task: &'a TaskSettings,
     pub rules: Rules,
     /// Other models to compare, by label.
     pub critics: &'a [(String, Model)],
@@ -105,6 +105,10 @@ impl Lab<'_> {
         }
     }
 
+    fn agent(&self, model: &Model) -> Agent {
+        Agent::new(model, self.compute).with_task(self.task.clone())
+    }
+
     fn contest(
         &self,
         model_label: &str,
@@ -112,7 +116,7 @@ impl Lab<'_> {
         space: &DesignSpace,
         heats: Vec<Heat>,
     ) -> Result<Vec<Row>, BoxError> {
-        let (agent, backend) = (Agent::new(model, self.compute), self.compute.search_backend());
+        let (agent, backend) = (self.agent(model), self.compute.search_backend());
         let contest = Contest::new(&agent, &backend, space, self.rules)?;
         let (mut entries, mut labels) = (vec![contest.unchanged()], vec![(UNCHANGED.to_owned(), 0.0)]);
         for (method, penalty, count) in heats {
@@ -133,12 +137,17 @@ impl Lab<'_> {
     }
 
     fn settings(&self, steps: u64, robots: usize) -> Settings {
-        Settings { steps, seed: self.rules.seed, ..Settings::suited_to(self.compute.backend(), robots) }
+        Settings {
+            steps,
+            seed: self.rules.seed,
+            task: self.task.clone(),
+            ..Settings::suited_to(self.compute.backend(), robots)
+        }
     }
 
     /// Trains anew from each start. A result is scored under its own policy, and its start under the given model's.
     fn codesign(&self, method: Codesign, space: &DesignSpace) -> Result<Vec<Row>, BoxError> {
-        let (robots, given) = ([space.original()], Agent::new(self.model, self.compute));
+        let (robots, given) = ([space.original()], self.agent(self.model));
         let mut settings = self.settings(self.codesign_steps, 1);
         settings.task.episode_steps = CODESIGN_EPISODE_STEPS;
         if self.warm_start {
@@ -158,7 +167,7 @@ impl Lab<'_> {
             let (design, model) = method.run(job, space, start)?;
             seconds += began.elapsed().as_secs_f64();
             before.push(self.rules.return_of(&given, space, start, index)?);
-            after.push(self.rules.return_of(&Agent::new(&model, self.compute), space, &design, index)?);
+            after.push(self.rules.return_of(&self.agent(&model), space, &design, index)?);
             let score = Score::of(&before, &after);
             rows.push(Row {
                 label: method.to_string(),

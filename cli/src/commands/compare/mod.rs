@@ -2,12 +2,14 @@
 
 mod experiments;
 mod plots;
+mod upgrade;
 
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_design::{DesignSpace, Effort, Estimate, Rules, Space};
+use bodyshop_design::{Constraints, DesignSpace, Effort, Estimate, Rules, Space};
+use bodyshop_jobs::{EffortLevel, NamedModel, OutFolder, REPORT_FILE, digest};
 use bodyshop_learn::{Compute, Model};
 use bodyshop_record::read_json;
 use bodyshop_robots::Robot;
@@ -17,18 +19,18 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use self::experiments::{Experiment, Lab, Row};
-use super::design::constraints::{ConstraintArgs, for_robot};
-use super::design::{EffortArg, REPORT_FILE, digest};
-use crate::exit::BadInput;
+use super::design::EffortArg;
+use super::design::constraints::ConstraintArgs;
+use crate::exit::{BadInput, stop_at_signals};
 use crate::options::{AdapterArgs, ModelArgs, load_model, resolve_all, robots_named};
-use crate::out_folder::{OutFolder, stop_at_signals};
+use crate::task_args::TaskArgs;
 use crate::terminal::{Meter, table};
 
 const SETTINGS_FILE: &str = "comparison.json";
 const FINDINGS_FILE: &str = "findings.json";
 const MODELS_FOLDER: &str = "models";
 const HEADER: [&str; 7] = ["method", "model", "λ", "designs", "seconds", "return", "gain over starts"];
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Run the paper's experiments, by default in its design space, and plot them. The same command continues a stopped run.
 #[derive(clap::Args)]
@@ -79,6 +81,8 @@ pub struct Args {
     #[command(flatten)]
     adapter: AdapterArgs,
     #[command(flatten)]
+    task: TaskArgs,
+    #[command(flatten)]
     constraints: ConstraintArgs,
 }
 
@@ -88,8 +92,16 @@ struct Finding {
     robot: String,
     /// Of the robot, so that an edited file is measured anew.
     digest: String,
+    /// Version 1 has none, and its digests cannot be worked out again, so its findings go by name.
+    version: Option<u32>,
     experiment: Experiment,
     rows: Vec<Row>,
+}
+
+impl Finding {
+    fn is_of(&self, robot: &Robot, digest: &str) -> bool {
+        if self.version.is_some() { self.digest == digest } else { self.robot == *robot.name }
+    }
 }
 
 impl Experiment {
@@ -145,11 +157,13 @@ fn tabulate(finding: &Finding) -> Table {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     stop_at_signals()?;
-    let (constraints, model, critics) = (args.constraints.load(Space::Paper)?, args.model.load()?, args.critics()?);
+    let (NamedModel { name, model }, critics) = (NamedModel::open(args.model.model.as_deref())?, args.critics()?);
+    let (constraints, task) = args.constraints.with_task(Space::Paper, &args.task, &model.card.task)?;
+    let loaded = Constraints { payload_kg: task.payload_kg, ..constraints.clone() };
     let (experiments, mut spaces) = (args.experiments()?, Vec::new());
     for (given, imported) in resolve_all(&args.robots)? {
         spaces.push(
-            DesignSpace::new(&imported.robot, &for_robot(&constraints, &imported))
+            DesignSpace::new(&imported.robot, &loaded.for_file(&imported))
                 .map_err(|error| BadInput(format!("{given}: {error}")))?,
         );
     }
@@ -157,12 +171,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     population.extend(robots_named(if args.train_steps > 0 { &args.train_on } else { &[] })?);
 
     let compute = Compute::open(args.adapter.open()?)?;
-    let effort = args.effort.unwrap_or(EffortArg::suited_to(&compute));
+    let effort = args.effort.map_or(EffortLevel::suited_to(&compute), EffortLevel::from);
     let bank_states = effort.pick(Effort::QUICK, Effort::FULL).bank_states;
     let rules =
         Rules { starts: args.random_starts.into(), episodes: effort.pick(16, 200), bank_states, seed: args.seed };
     let settings = serde_json::json!({
         "version": VERSION,
+        "shipped": name == NamedModel::SHIPPED,
+        "task": task,
         "model_digest": model.digest(),
         "critics": critics.iter().map(|(label, model)| (label, model.digest())).collect::<Vec<_>>(),
         "random_starts": rules.starts,
@@ -178,7 +194,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let plot_files: Vec<String> =
         Experiment::value_variants().iter().map(|experiment| experiment.plot_file()).collect();
     let outputs: Vec<&str> = plot_files.iter().map(String::as_str).chain([FINDINGS_FILE, REPORT_FILE]).collect();
-    let out = OutFolder::claim(&args.out, SETTINGS_FILE, &settings, &outputs)?;
+    let out =
+        OutFolder::claim(&args.out, (SETTINGS_FILE, &settings), |stored| upgrade::align(stored, &settings), &outputs)?;
     let stored = out.join(FINDINGS_FILE);
     let mut findings: Vec<Finding> = if stored.exists() { read_json(&stored)? } else { Vec::new() };
     eprintln!("{compute}");
@@ -188,6 +205,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let lab = Lab {
         compute: &compute,
         model: &model,
+        task: &task,
         rules,
         critics: &critics,
         population: &population,
@@ -201,9 +219,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for (space, robot) in spaces.iter().zip(&population) {
         let digest = digest(robot);
         for &experiment in &experiments {
-            if !findings.iter().any(|finding| finding.digest == digest && finding.experiment == experiment) {
+            if !findings.iter().any(|finding| finding.is_of(robot, &digest) && finding.experiment == experiment) {
                 let rows = lab.run(experiment, space).map_err(anyhow::Error::from_boxed)?;
-                findings.push(Finding { robot: robot.name.to_string(), digest: digest.clone(), experiment, rows });
+                findings.push(Finding {
+                    robot: robot.name.to_string(),
+                    digest: digest.clone(),
+                    version: Some(VERSION),
+                    experiment,
+                    rows,
+                });
                 out.write_json(FINDINGS_FILE, &findings)?;
             }
             done.set(done.get() + 1);

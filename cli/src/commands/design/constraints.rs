@@ -1,13 +1,15 @@
 //! Constraints from flags and from a TOML file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use bodyshop_design::{Bound, Constraints, Parameters, Space, name_matches};
-use bodyshop_robots::Imported;
+use bodyshop_design::{Bound, Constraints, Parameters, Space};
+use bodyshop_engine::TaskSettings;
+use bodyshop_robots::motors;
 use serde::de::DeserializeOwned;
 
 use crate::exit::BadInput;
 use crate::input_file;
+use crate::task_args::TaskArgs;
 
 const MAX_FILE_MIB: u64 = 1;
 
@@ -18,19 +20,25 @@ pub struct ConstraintArgs {
     /// A TOML file of constraints; flags win over it, and lists add to it
     #[arg(long, value_name = "FILE")]
     constraints: Option<PathBuf>,
-    /// `default` keeps mass, motors and symmetry and moves size by at most 15%; `paper` frees them
+    /// `default` changes parts that can be built; `paper` changes every number on its own
     #[arg(long, value_parser = word::<Space>)]
     space: Option<Space>,
-    /// The total mass, exactly [default: the original's]
+    /// A variable's range in its unit, such as shank=180..260; `inspect` lists them. No other part then changes shape (may be repeated)
+    #[arg(long, value_name = "NAME=MIN..MAX", value_parser = variation)]
+    vary: Vec<(String, [f64; 2])>,
+    /// Choose each set of like joints' motor from a CSV file, or from the built-in table
+    #[arg(long, value_name = "FILE|builtin")]
+    motors: Option<PathBuf>,
+    /// Let front and rear legs differ
+    #[arg(long)]
+    unlike_legs: bool,
+    /// The total mass, exactly; links are rescaled to it
     #[arg(long, value_name = "KG", conflicts_with = "max_mass", allow_negative_numbers = true)]
     mass: Option<f64>,
     /// A mass budget: the total mass, at most
     #[arg(long, value_name = "KG", alias = "mass-budget", allow_negative_numbers = true)]
     max_mass: Option<f64>,
-    /// A load at the trunk's centre of mass, carried by the original and the redesign
-    #[arg(long, value_name = "KG", allow_negative_numbers = true)]
-    payload: Option<f64>,
-    /// The largest change in size along each axis, such as 0.1 for 10%
+    /// The largest change of a length, such as 0.1 for 10%
     #[arg(long, value_name = "FRACTION", allow_negative_numbers = true)]
     max_size_change: Option<f64>,
     /// Change left and right alike [default, except in the paper's space]
@@ -39,10 +47,10 @@ pub struct ConstraintArgs {
     /// Let left and right differ
     #[arg(long)]
     no_mirror: bool,
-    /// Change only these types: control, hardware, motors, or single ones such as mass,com,foot_size
+    /// Change only these types: control, hardware, or single ones such as length,mass,com
     #[arg(long, value_name = "TYPES", value_delimiter = ',')]
     only: Vec<Parameters>,
-    /// Also change these types, such as motors
+    /// Also change these types, each link or joint on its own
     #[arg(long, value_name = "TYPES", value_delimiter = ',')]
     free: Vec<Parameters>,
     /// Keep these types as they are
@@ -64,26 +72,44 @@ fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_value(text.trim().into()).map_err(|problem| problem.to_string())
 }
 
-fn bound(text: &str) -> Result<Bound, String> {
-    let form = "write QUANTITY[:NAMES]=MIN..MAX, where either end may be left out";
+/// Splits `SUBJECT=MIN..MAX`, where an end that is left out is `None`.
+fn range<'a>(text: &'a str, form: &str) -> Result<(&'a str, [Option<f64>; 2]), String> {
     let (subject, range) = text.rsplit_once('=').ok_or(form)?;
     let (min, max) = range.split_once("..").ok_or(form)?;
-    let (quantity, names) = subject.split_once(':').unwrap_or((subject, "*"));
     let end = |text: &str| match text.trim() {
         "" => Ok(None),
         number => number.parse().map(Some).map_err(|_| format!("`{number}` is not a number; {form}")),
     };
-    Ok(Bound {
-        quantity: word(quantity)?,
-        names: names.split(',').map(|name| name.trim().into()).collect(),
-        min: end(min)?,
-        max: end(max)?,
-    })
+    Ok((subject.trim(), [end(min)?, end(max)?]))
+}
+
+fn bound(text: &str) -> Result<Bound, String> {
+    let (subject, [min, max]) = range(text, "write QUANTITY[:NAMES]=MIN..MAX, where either end may be left out")?;
+    let (quantity, names) = subject.split_once(':').unwrap_or((subject, "*"));
+    Ok(Bound { quantity: word(quantity)?, names: names.split(',').map(|name| name.trim().into()).collect(), min, max })
+}
+
+fn variation(text: &str) -> Result<(String, [f64; 2]), String> {
+    let form = "write NAME=MIN..MAX without a unit, such as shank=180..260";
+    let (name, [min, max]) = range(text, form)?;
+    Ok((name.to_lowercase().replace(['-', ' '], "_"), min.zip(max).ok_or(form)?.into()))
 }
 
 impl ConstraintArgs {
+    /// The constraints and the task. A payload in the constraints' file is the task's, unless its own flags give one.
+    pub fn with_task(
+        &self,
+        space: Space,
+        task: &TaskArgs,
+        own: &TaskSettings,
+    ) -> Result<(Constraints, TaskSettings), BadInput> {
+        let mut constraints = self.load(space)?;
+        let payload_kg = Some(std::mem::take(&mut constraints.payload_kg)).filter(|&kg| kg > 0.0);
+        Ok((constraints, task.task(&TaskSettings { payload_kg: payload_kg.unwrap_or(own.payload_kg), ..own.clone() })?))
+    }
+
     /// The file's constraints with the flags on top. `space` applies if neither is given.
-    pub fn load(&self, space: Space) -> Result<Constraints, BadInput> {
+    fn load(&self, space: Space) -> Result<Constraints, BadInput> {
         let mut all = match &self.constraints {
             Some(path) => input_file::parse(path, MAX_FILE_MIB, |text| Ok(toml::from_str(text)?))?,
             None => Constraints { space, ..Constraints::default() },
@@ -92,7 +118,13 @@ impl ConstraintArgs {
         if self.mass.or(self.max_mass).is_some() {
             (all.mass_kg, all.max_mass_kg) = (self.mass, self.max_mass);
         }
-        all.payload_kg = self.payload.unwrap_or(all.payload_kg);
+        all.unlike_legs |= self.unlike_legs;
+        all.vary.extend(self.vary.iter().cloned());
+        match self.motors.as_deref() {
+            Some(path) if path == Path::new("builtin") && !path.exists() => all.motors = motors::builtin().to_vec(),
+            Some(path) => all.motors = motors::read_table(path).map_err(|problem| BadInput(problem.to_string()))?,
+            None => {}
+        }
         all.max_size_change = self.max_size_change.or(all.max_size_change);
         all.mirror = (self.mirror || self.no_mirror).then_some(self.mirror).or(all.mirror);
         all.only.extend(&self.only);
@@ -104,21 +136,6 @@ impl ConstraintArgs {
         all.check().map_err(|problem| BadInput(problem.0))?;
         Ok(all)
     }
-}
-
-/// The constraints for one robot: freezing a link that is fixed to another freezes the body that they make up.
-pub fn for_robot(constraints: &Constraints, imported: &Imported) -> Constraints {
-    let bodies_of = |pattern: &String| {
-        let links = imported
-            .tree
-            .links
-            .iter()
-            .zip(&imported.body_of_link)
-            .filter(|(link, _)| name_matches(pattern, &link.name));
-        let bodies: Vec<String> = links.map(|(_, &body)| imported.robot.bodies[body].name.to_string()).collect();
-        if bodies.is_empty() { vec![pattern.clone()] } else { bodies }
-    };
-    Constraints { freeze_links: constraints.freeze_links.iter().flat_map(bodies_of).collect(), ..constraints.clone() }
 }
 
 #[cfg(test)]

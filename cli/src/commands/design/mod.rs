@@ -1,38 +1,30 @@
 //! `bodyshop design`.
 
-mod batch;
 pub mod constraints;
-pub mod searches;
-mod subject;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use bodyshop_design::{Effort, Estimate, Method, Plan, Space, improvements};
-use bodyshop_learn::Compute;
-use bodyshop_record::{Outcome, Run, Status, Study, read_json};
-use bodyshop_robots::resolve;
-use rayon::prelude::*;
+use bodyshop_design::{Method, Space};
+use bodyshop_jobs::{DesignJob, EffortLevel, NamedModel, design};
+use bodyshop_record::{RobotResult, Verdict};
 
-use self::batch::Batch;
 use self::constraints::ConstraintArgs;
-pub use self::subject::digest;
-use self::subject::{ROBOTS_FOLDER, Subject};
-use crate::exit::{self, BadInput};
+use crate::exit::{self, stop_at_signals};
 use crate::options::{ModelArgs, RankArgs};
-use crate::out_folder::{OutFolder, stop_at_signals};
-use crate::terminal::log_line;
+use crate::task_args::TaskArgs;
+use crate::terminal::{Console, log_line};
 
-pub const REPORT_FILE: &str = "report.html";
 /// Ranks meet only when all have finished, and one may have had much slower robots.
 const RANK_PATIENCE: Duration = Duration::from_secs(6 * 3600);
 
-/// Redesign robots, verify each against its original, and export them. The same command continues a stopped run.
+/// Redesign robots, verify each against its original with a retuned controller, and export them. The same command continues a stopped run.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bodyshop design my_robot.urdf --out redesign\n  \
-                        bodyshop design robots/ --out batch --payload 2 --freeze-link base --effort quick\n  \
+                        bodyshop design my_robot.urdf --out range --payload 5 --speed 1.5 --goal energy --motors builtin\n  \
+                        bodyshop design my_robot.urdf --out legs --vary thigh=180..260 --vary shank=180..260\n  \
                         bodyshop design my_robot.urdf --out gains --only control")]
 pub struct Args {
     /// Robot files, folders, built-in or catalogue names, groups, or sets such as generated:quadruped:20
@@ -58,6 +50,12 @@ pub struct Args {
     /// First refit the critic on this many steps of each robot's designs, with the policy frozen
     #[arg(long, value_name = "STEPS", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=1 << 40))]
     refit_critic: u64,
+    /// Never fine-tune the model: a robot that it cannot walk comes back unchanged
+    #[arg(long)]
+    no_adapt: bool,
+    /// Give electrical power as minutes on a battery of this many watt-hours
+    #[arg(long, value_name = "WH", allow_negative_numbers = true)]
+    battery_wh: Option<f64>,
     /// Seeds the verifying episodes, as in `eval`, and through them everything else
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -66,6 +64,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     ranks: RankArgs,
+    #[command(flatten)]
+    task: TaskArgs,
     #[command(flatten)]
     constraints: ConstraintArgs,
 }
@@ -77,168 +77,48 @@ pub enum EffortArg {
     Full,
 }
 
-impl EffortArg {
-    /// The default for an adapter.
-    pub fn suited_to(compute: &Compute) -> Self {
-        if compute.gpu().is_software() { Self::Quick } else { Self::Full }
+impl From<EffortArg> for EffortLevel {
+    fn from(effort: EffortArg) -> Self {
+        if effort == EffortArg::Quick { Self::Quick } else { Self::Full }
     }
-
-    /// The first value for quick, the second for full.
-    pub fn pick<T>(self, quick: T, full: T) -> T {
-        if self == Self::Quick { quick } else { full }
-    }
-}
-
-/// A robot's name as given, and the robot or why it failed.
-type Entry = (String, Result<Subject, String>);
-type Studied<'a> = (&'a String, Result<(&'a Subject, &'a Study), String>);
-
-impl Args {
-    /// Every robot that was named. A folder of robots may hold `--out`, whose exports are not among them.
-    fn entries(&self, constraints: &bodyshop_design::Constraints) -> Vec<Entry> {
-        let exports =
-            self.out.join(Run::FILE).exists().then(|| self.out.join(ROBOTS_FOLDER).canonicalize().ok()).flatten();
-        let is_export = |given: &String| {
-            let inside = |exports| Path::new(given).canonicalize().is_ok_and(|path| path.starts_with(exports));
-            !self.robots.contains(given) && exports.as_ref().is_some_and(inside)
-        };
-        let named = resolve(&self.robots).into_par_iter().filter(|(given, _)| !is_export(given));
-        named.map(|(given, imported)| (given.clone(), Subject::new(&given, imported, constraints))).collect()
-    }
-
-    /// Refuses to drop a robot from the results of an earlier run.
-    fn keep_earlier_results(&self, out: &OutFolder, entries: &[Entry]) -> Result<(), BadInput> {
-        let earlier: Vec<Outcome> = read_json(&out.join(Outcome::FILE)).unwrap_or_default();
-        let is_named = |outcome: &Outcome| {
-            let same_study =
-                |subject: &Subject| outcome.study.as_ref().is_some_and(|study| study.starts_with(&subject.folder));
-            entries.iter().any(|(given, subject)| *given == outcome.robot || subject.as_ref().is_ok_and(same_study))
-        };
-        match earlier.iter().find(|outcome| outcome.status != Status::Failed && !is_named(outcome)) {
-            None => Ok(()),
-            Some(outcome) => Err(BadInput(format!(
-                "{}: it holds results for {}; name that robot too, or give another --out",
-                self.out.display(),
-                outcome.robot
-            ))),
-        }
-    }
-
-    fn model_name(&self) -> String {
-        self.model
-            .model
-            .as_ref()
-            .map_or("shipped".into(), |path| path.canonicalize().as_ref().unwrap_or(path).display().to_string())
-    }
-
-    /// Gives each robot its verdict, with the false discovery rate held over all of them, and exports it.
-    fn conclude(&self, out: &OutFolder, studied: Vec<Studied<'_>>) -> Vec<Outcome> {
-        let mut tests: Vec<(&String, Estimate)> = studied
-            .iter()
-            .filter_map(|(_, it)| it.as_ref().ok())
-            .filter_map(|(subject, study)| Some((&subject.folder, study.redesign.as_ref()?.gain)))
-            .collect();
-        tests.sort_by_key(|test| test.0);
-        tests.dedup_by_key(|test| test.0);
-        let verdicts = improvements(&tests.iter().map(|test| test.1).collect::<Vec<_>>());
-        let outcome = |(given, studied): Studied<'_>| {
-            let conclude = |(subject, study): (&Subject, &Study)| {
-                let improved =
-                    tests.binary_search_by_key(&&subject.folder, |test| test.0).is_ok_and(|index| verdicts[index]);
-                let tune =
-                    format!("bodyshop train {} --from {} --out tuned", quoted(given), quoted(&self.model_name()));
-                subject.conclude(out, given, study, improved, &tune).map_err(|error| error.to_string())
-            };
-            studied.and_then(conclude).unwrap_or_else(|reason| Outcome::failed(given, &reason))
-        };
-        // In turn, because a robot that is named twice exports the same files.
-        studied.into_iter().map(outcome).collect()
-    }
-}
-
-/// Text as one word of a shell command.
-fn quoted(text: &str) -> String {
-    let is_plain = text.chars().all(|it| it.is_alphanumeric() || "_-./:".contains(it));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     stop_at_signals()?;
-    let (constraints, model) = (args.constraints.load(Space::Default)?, args.model.load()?);
-    let entries = args.entries(&constraints);
-    let subjects: Vec<&Subject> = entries.iter().filter_map(|(_, subject)| subject.as_ref().ok()).collect();
-    if subjects.is_empty() {
-        let problems: Vec<&str> =
-            entries.iter().filter_map(|(_, subject)| subject.as_ref().err().map(String::as_str)).collect();
-        return Err(BadInput(problems.join("\n")).into());
-    }
+    let model = NamedModel::open(args.model.model.as_deref())?;
+    let (constraints, task) = args.constraints.with_task(Space::Default, &args.task, &model.model.card.task)?;
+    let job = DesignJob {
+        task,
+        constraints,
+        method: args.method,
+        effort: args.effort.map(EffortLevel::from),
+        episodes: args.episodes.map(|episodes| episodes as usize),
+        random_starts: args.random_starts.into(),
+        refit_steps: args.refit_critic,
+        adapts: !args.no_adapt,
+        battery_wh: args.battery_wh,
+        seed: args.seed,
+        ..DesignJob::new(args.robots, args.out, model)
+    };
     let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
-    let (compute, collective) = (Compute::open(gpu)?, ranks.collective());
-    let is_first = collective.rank() == 0;
-    let level = args.effort.unwrap_or(EffortArg::suited_to(&compute));
-    let mut effort = level.pick(Effort::QUICK, Effort::FULL);
-    effort.verifying_episodes = args.episodes.map_or(effort.verifying_episodes, |episodes| episodes as usize);
-    let plan = Plan { method: args.method, effort, random_starts: args.random_starts.into(), seed: args.seed };
-    let settings = Run {
-        version: Run::VERSION,
-        model: args.model_name(),
-        model_digest: model.digest(),
-        method: plan.method.to_string(),
-        effort: level.pick("quick", "full").into(),
-        episodes: plan.effort.verifying_episodes,
-        refit_steps: args.refit_critic,
-        random_starts: plan.random_starts,
-        seed: plan.seed,
-        constraints: serde_json::to_value(&constraints)?,
-    };
-    let out = if is_first {
-        let out = OutFolder::claim(&args.out, Run::FILE, &settings, &[Outcome::FILE, REPORT_FILE])?;
-        args.keep_earlier_results(&out, &entries)?;
-        out
-    } else {
-        OutFolder::claimed_by_first_rank(&args.out)
-    };
-    // No rank may write before the claim has succeeded.
-    collective.any(false);
+    let compute = args.ranks.compute(gpu)?;
     log_line(&format!("{}{compute}", ranks.label()));
-
-    // A chunk is what a stopped run loses. On a CPU small ones are already efficient; a GPU needs many robots.
-    let chunk = if compute.gpu().is_software() { level.pick(8, 1) } else { level.pick(256, 32) };
-    let chunk = (chunk / plan.random_starts.div_ceil(4).max(1)).max(1);
-    let batch = Batch {
-        compute: &compute,
-        collective,
-        model: &model,
-        plan: &plan,
-        constraints: &constraints,
-        refit_steps: args.refit_critic,
-        chunk,
-    };
-    let studies = batch.study(&subjects, &out)?;
+    let results = design(&job, &compute, ranks.collective(), &Console::default())?;
     ranks.finish();
-    if !is_first {
+    if results.is_empty() {
         return Ok(ExitCode::SUCCESS);
     }
-    let studied = entries.iter().map(|(given, subject)| {
-        let subject = subject.as_ref().map_err(String::clone);
-        (
-            given,
-            subject.and_then(|it| {
-                Ok((it, studies[&it.folder].as_ref().map_err(|problem| format!("{given}: {problem}"))?))
-            }),
-        )
-    });
-    let outcomes = args.conclude(&out, studied.collect());
-    out.write_json(Outcome::FILE, &outcomes)?;
-    out.write(REPORT_FILE, bodyshop_view::Folder::open(&args.out)?.report().html().as_bytes())?;
 
-    let failures: Vec<&Outcome> = outcomes.iter().filter(|outcome| outcome.status == Status::Failed).collect();
-    failures.iter().filter_map(|outcome| outcome.reason.as_ref()).for_each(|reason| eprintln!("failed: {reason}"));
+    let failures: Vec<&RobotResult> = results.iter().filter(|result| result.status == Verdict::Failed).collect();
+    failures
+        .iter()
+        .filter_map(|result| result.reason.as_ref())
+        .for_each(|reason| log_line(&format!("failed: {reason}")));
     println!(
         "{}",
-        if args.json { serde_json::to_string_pretty(&outcomes)? } else { summary::summary(&outcomes, &args.out) }
+        if args.json { serde_json::to_string_pretty(&results)? } else { summary::summary(&results, &job.out) }
     );
-    Ok(match (failures.len(), outcomes.len()) {
+    Ok(match (failures.len(), results.len()) {
         (0, _) => ExitCode::SUCCESS,
         (_, 1) => ExitCode::FAILURE,
         _ => ExitCode::from(exit::SOME_FAILED),
