@@ -18,6 +18,8 @@ pub const MAX_TABLE_ROWS: usize = 10_000;
 /// The headings must be among this many first rows.
 const MAX_TITLE_ROWS: usize = 50;
 const MAX_NAME_LETTERS: usize = 100;
+/// What starts a row that sums up the others.
+const SUMS: [&str; 6] = ["total", "totals", "subtotal", "sum", "average", "mean"];
 
 /// Forty actuators that builders buy.
 pub fn builtin() -> &'static [Motor] {
@@ -115,7 +117,10 @@ impl Header {
         let has_figures = |row: &csv::StringRecord| {
             figures.iter().any(|(_, place)| row.get(*place).is_some_and(|cell| !cell.is_empty()))
         };
-        body.retain(|(_, row)| *row != self.cells && has_figures(row));
+        let is_total = |row: &csv::StringRecord| {
+            row.iter().find(|cell| !cell.is_empty()).is_some_and(|first| SUMS.contains(&plain(first).as_str()))
+        };
+        body.retain(|(_, row)| *row != self.cells && has_figures(row) && !is_total(row));
         let numbers = body.iter().flat_map(|(_, row)| figures.iter().filter_map(|(_, place)| row.get(*place)));
         let notation = Notation::of(numbers, self.delimiter);
 
@@ -154,7 +159,8 @@ impl Header {
 
     /// Takes the units from a row under the headings, if that is what it holds.
     fn take_units(&mut self, row: &csv::StringRecord) -> bool {
-        let holds_units = factor(Figure::PeakTorque, self.cell(row, Column::Figure(Figure::PeakTorque))).is_some();
+        let is_unit = |(figure, _)| factor(figure, self.cell(row, Column::Figure(figure))).is_some();
+        let holds_units = self.figures().into_iter().filter(|(figure, _)| *figure != Figure::GearRatio).any(is_unit);
         for (place, heading) in self.columns.iter_mut().filter(|(_, heading)| holds_units && heading.unit.is_empty()) {
             row.get(*place).unwrap_or_default().clone_into(&mut heading.unit);
         }

@@ -174,6 +174,9 @@ impl<'a> Basis<'a> {
                 let limits = ["torque_limit_nm", "speed_limit_radps"].map(|key| joint.and_then(|joint| joint.get(key)));
                 limits.into_iter().flatten().fold(&mut sum, Checksum::value);
             }
+            "joints" if place.key == "added_armature_kgm2" => {
+                return self.part(&Place::new("joints", &place.item, "armature_kgm2"), value);
+            }
             _ => {
                 self.value(place).iter().fold(sum.numbers([f64::from(joint.is_some())]), Checksum::value);
             }

@@ -41,26 +41,37 @@ impl TryFrom<String> for Checksums {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let words: Result<Vec<u64>, _> = text.split_whitespace().map(|word| u64::from_str_radix(word, 16)).collect();
-        let words = words.unwrap_or_default();
-        let (&file, entries) = words.split_first().ok_or("`checksums` is damaged")?;
-        Ok(Self {
-            file: file as u32,
-            entries: entries.iter().map(|&word| ((word >> 32) as u32, word as u32)).collect(),
-        })
+        let number = |word: &str| u32::from_str_radix(word, 16).map_err(|_| "`checksums` is damaged");
+        let mut words = text.split_whitespace();
+        let file = words.next().unwrap_or_default();
+        let entry = |word: &str| {
+            let (entry, basis) = word.split_once(':').unwrap_or((word, file));
+            Ok((number(entry)?, number(basis)?))
+        };
+        Ok(Self { file: number(file)?, entries: words.map(entry).collect::<Result<_, Self::Error>>()? })
     }
 }
 
 impl Checksums {
     pub(super) fn lines(&self) -> String {
-        let words: Vec<_> = self.entries.iter().map(|(entry, basis)| format!("{entry:08x}{basis:08x}")).collect();
-        let lines: Vec<_> = words.chunks(7).map(|line| line.join(" ") + "\n").collect();
+        let word = |(entry, basis): (&u32, &u32)| {
+            if *basis == self.file { format!("{entry:08x}") } else { format!("{entry:08x}:{basis:08x}") }
+        };
+        let words: Vec<_> = self.entries.iter().map(word).collect();
+        let lines: Vec<_> = words.chunks(13).map(|line| line.join(" ") + "\n").collect();
         format!("{:08x}\n{}", self.file, lines.concat())
     }
 }
 
 fn checksum(place: &Place, value: &Value) -> u32 {
     Checksum::default().text(&place.section).text(&place.item).text(&place.key).value(value).finish()
+}
+
+/// Whether an entry that the user typed leaves one that bodyshop wrote without a meaning.
+fn displaces(typed: &Place, written: &Place) -> bool {
+    let by_pattern =
+        typed.section == written.section && typed.item.contains('*') && matches(&typed.item, &written.item);
+    by_pattern || (typed.item == written.item && typed.key == "armature_kgm2" && written.key == "added_armature_kgm2")
 }
 
 impl Profile {
@@ -97,13 +108,13 @@ impl Profile {
             Authorship::Written(checksums) => {
                 let (basis, entries) = (Basis::of(tree, self), self.entries());
                 let typed = entries.iter().filter(|(place, value)| self.is_typed(place, value));
-                let patterns: Vec<_> = typed.map(|(place, _)| place).filter(|it| it.item.contains('*')).collect();
+                let typed: Vec<_> = typed.map(|(place, _)| place).collect();
                 let mut outdated = Vec::new();
                 let profile = self.retain(|place, value| {
                     let Some(then) = self.signature(place, value) else { return true };
                     let stands = then == basis.whole || then == basis.part(place, value);
                     outdated.extend((!stands && then != checksums.file).then(|| place.clone()));
-                    stands && !patterns.iter().any(|it| it.section == place.section && matches(&it.item, &place.item))
+                    stands && !typed.iter().any(|typed| displaces(typed, place))
                 });
                 let dropped = if outdated.is_empty() { String::new() } else { format!(" and {}", listed(&outdated)) };
                 let phrase = format!("the robot file was edited since, so its guesses{dropped} were worked out anew");

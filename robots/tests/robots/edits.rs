@@ -101,8 +101,10 @@ fn what_the_user_typed_holds_and_is_named() {
     let path = exported(folder.path(), &robot, Format::Urdf);
     let (knee, kp) = ("[joints.front_left_shank_joint]\n", format!("kp_nm = {:?}", robot.joints[2].actuator.kp_nm));
     let typed = format!("motors.'*hip_joint' = 'DM-J8009'\n{knee}torque_limit_nm = 30\n");
-    let profile = Profile::path_beside(&path);
-    let text = fs::read_to_string(&profile).unwrap().replace(&kp, "kp_nm = 44");
+    let (profile, armature) =
+        (Profile::path_beside(&path), format!("\narmature_kgm2 = {:?}", robot.joints[2].armature_kgm2));
+    let text =
+        fs::read_to_string(&profile).unwrap().replace(&kp, "kp_nm = 44").replace(&armature, "\narmature_kgm2 = 0.02");
     let (motor, limit) = typed.split_once('\n').unwrap();
     let motor = format!("[motors]\n{}\n[motors.", motor.trim_start_matches("motors."));
     fs::write(&profile, text.replacen(knee, limit, 1).replacen("[motors.", &motor, 1)).unwrap();
@@ -111,7 +113,8 @@ fn what_the_user_typed_holds_and_is_named() {
     let (hip, knee) = (&edited.robot.joints[0], edited.robot.joints[2].actuator);
     assert_eq!((knee.torque_limit_nm, knee.kp_nm), (30.0, 44.0));
     assert_eq!((hip.motor.model.as_deref(), hip.actuator.torque_limit_nm), (Some("DM-J8009"), 40.0));
-    assert_eq!(hip.armature_kgm2, 0.0158);
+    let armatures = [hip, &edited.robot.joints[2]].map(|joint| [joint.armature_kgm2, joint.added_armature_kgm2]);
+    assert_eq!(armatures, [[0.0158, 0.0], [0.02, 0.0]]);
     assert!(report(&edited).contains("`torque_limit_nm` of front_left_shank_joint (30 for 10)"), "{}", report(&edited));
 }
 

@@ -106,7 +106,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     assert_eq!((clean[0].provenance, clean[0].stall_torque_nm().is_some()), (Provenance::Stated, true));
     assert_eq!(clean[1].stall_torque_nm(), None);
     let german = "Our shop;;\r\n\r\nMaker;Model;Price;Mass [kg];Peak torque (N·m);No-load speed (rpm);Ratio\r\n\
-                  Müller;M 1;99;0,38;17;300;7,75:1\r\n;;;;;;\r\nMüller;M 2;1.200,50;1,375;120;n/a;10\r\nAs of May\r\n";
+                  Müller;M 1;99;0,38;17;300;7,75:1\r\n;;;;;;\r\nMüller;M 2;1.200,50;1,375;120;n/a;10\r\nTotal;;;1,755;137;;\r\nAs of May\r\n";
     let units = "Brand\tName\tWeight\tMax. torque\tSpeed\tReduction\n\t\tg\tNm\trpm\t\n\
                  Müller\t M  1\t380\t1700 Ncm\t300\t1:7.75\nMüller\tM 2\t1,375.0\t120\t-\t10\n";
     let utf16 = "\u{feff}".encode_utf16().chain(units.encode_utf16()).flat_map(u16::to_le_bytes).collect();
