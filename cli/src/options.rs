@@ -7,7 +7,9 @@ use std::time::Duration;
 use bodyshop_engine::{EngineError, Gpu, gpu};
 use bodyshop_jobs::NamedModel;
 use bodyshop_learn::{Backend, Compute, LearnError, Model, Ranks};
-use bodyshop_robots::{Imported, Robot, RobotError};
+use bodyshop_robots::{Imported, ReadOptions, Robot, RobotError};
+
+use crate::terminal::log_line;
 
 /// The choice of device.
 #[derive(clap::Args)]
@@ -130,26 +132,57 @@ pub fn load_model(path: &Path) -> Result<Model, LearnError> {
     Ok(NamedModel::open(Some(path))?.model)
 }
 
-/// As [`bodyshop_robots::resolve`], and says which profiles are in use.
-pub fn resolve(arguments: &[String]) -> Vec<(String, Result<Imported, RobotError>)> {
-    let robots = bodyshop_robots::resolve(arguments);
-    for report in robots.iter().filter_map(|(_, imported)| imported.as_ref().ok()?.profile_report.as_ref()) {
-        crate::terminal::log_line(&format!("note: {report}"));
+/// How robot files are read.
+#[derive(clap::Args, Default)]
+pub struct ReadArgs {
+    /// Fix joints at zero, such as wheels: names, with * for any text, separated by commas (may be repeated)
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    lock: Vec<String>,
+    /// Set an argument of a xacro file (may be repeated)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = xacro_argument)]
+    xacro_arg: Vec<(String, String)>,
+}
+
+/// ROS writes `NAME:=VALUE`.
+fn xacro_argument(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim_end_matches(':').trim().into(), value.into()))
+}
+
+impl ReadArgs {
+    /// The flags as the library takes them.
+    pub fn options(&self) -> ReadOptions {
+        let lock = self.lock.iter().map(|pattern| pattern.trim().to_owned()).collect();
+        ReadOptions { lock, xacro_args: self.xacro_arg.iter().cloned().collect() }
     }
-    robots
+
+    /// As [`bodyshop_robots::resolve`], and says which profiles are in use and which stances are faulty.
+    pub fn resolve(&self, arguments: &[String]) -> Vec<(String, Result<Imported, RobotError>)> {
+        let robots = self.options().resolve(arguments);
+        for (given, imported) in robots.iter().filter_map(|(given, it)| Some((given, it.as_ref().ok()?))) {
+            imported.profile_report.iter().for_each(|report| log_line(&format!("note: {report}")));
+            imported.robot.stance_faults().iter().for_each(|fault| log_line(&format!("warning: {given}: {fault}")));
+        }
+        robots
+    }
+
+    /// Every robot that the arguments name, with its name as given, or the first error.
+    pub fn resolve_all(&self, arguments: &[String]) -> Result<Vec<(String, Imported)>, RobotError> {
+        self.resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))).collect()
+    }
+
+    /// As [`Self::resolve_all`], for the robots alone.
+    pub fn robots_named(&self, arguments: &[String]) -> Result<Vec<Robot>, RobotError> {
+        Ok(self.resolve_all(arguments)?.into_iter().map(|(_, imported)| imported.robot).collect())
+    }
+
+    /// The robots that can be read, and the status to exit with. Prints the others' errors; fails if none is left.
+    pub fn resolve_readable(&self, arguments: &[String]) -> Result<(Vec<(String, Imported)>, ExitCode), RobotError> {
+        crate::exit::successes(self.resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))))
+    }
 }
 
-/// Every robot that the arguments name, with its name as given, or the first error.
-pub fn resolve_all(arguments: &[String]) -> Result<Vec<(String, Imported)>, RobotError> {
-    resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))).collect()
-}
-
-/// As [`resolve_all`], for the robots alone.
+/// As [`ReadArgs::robots_named`], without flags.
 pub fn robots_named(arguments: &[String]) -> Result<Vec<Robot>, RobotError> {
-    Ok(resolve_all(arguments)?.into_iter().map(|(_, imported)| imported.robot).collect())
-}
-
-/// The robots that can be read, and the status to exit with. Prints the others' errors; fails if none is left.
-pub fn resolve_readable(arguments: &[String]) -> Result<(Vec<(String, Imported)>, ExitCode), RobotError> {
-    crate::exit::successes(resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))))
+    ReadArgs::default().robots_named(arguments)
 }

@@ -1,5 +1,6 @@
 //! What the user allows a redesign to change, in physical units.
 
+pub use bodyshop_robots::profile::matches as name_matches;
 use std::collections::BTreeMap;
 
 use bodyshop_robots::Imported;
@@ -255,12 +256,4 @@ impl Bound {
         let is_shift = matches!(self.quantity, Quantity::PositionShiftM | Quantity::ComShiftM);
         [self.min.unwrap_or(if is_shift { -max } else { f64::NEG_INFINITY }), max]
     }
-}
-
-/// Whether `name` fits a pattern in which `*` stands for any text.
-pub fn name_matches(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let between = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }

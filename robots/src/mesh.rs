@@ -7,46 +7,26 @@ use glam::{DVec3, Vec3};
 
 use crate::tree::{Form, Solid};
 use crate::xml::Xml;
-use crate::{Imported, Source};
+use crate::{Imported, Source, nearby};
 
 const MAX_MESH_BYTES: u64 = 64 << 20;
-/// How many folders above the robot file a package's root is looked for.
-const SEARCH_LEVELS: usize = 4;
-/// How many trailing parts of a mesh's path are tried.
-const SEARCH_PARTS: usize = 8;
 
 impl Imported {
     /// The triangles of a mesh solid, scaled, in the solid's own frame. `None` for a primitive, and for a file that is
     /// absent or unreadable.
     pub fn mesh(&self, solid: &Solid) -> Option<Vec<[DVec3; 3]>> {
-        self.source.mesh(solid)
+        self.source.triangles(&solid.form)
     }
 }
 
 impl Source {
     /// Where a mesh that the robot file names is on this machine.
-    ///
-    /// No package index is at hand, so ever shorter tails of the path are tried under the file's folder and its
-    /// parents, and under `meshes/<file stem>` in each.
     pub fn find_mesh(&self, written: &str) -> Option<PathBuf> {
-        self.path.iter().chain(&self.original).find_map(|file| Self::find_near(file, written))
+        self.path.iter().chain(&self.original).find_map(|file| nearby::find(file, written))
     }
 
-    fn find_near(file: &Path, written: &str) -> Option<PathBuf> {
-        let file = std::path::absolute(file).ok()?;
-        let written = written.split_once("://").map_or(written, |(_, path)| path).replace('\\', "/");
-        let own_meshes = Path::new("meshes").join(file.file_stem()?);
-        let folders = file.ancestors().skip(1).take(SEARCH_LEVELS);
-        let folders: Vec<_> =
-            folders.flat_map(|folder| [folder.into(), folder.join(&own_meshes)]).filter(|it| it.is_dir()).collect();
-        let parts: Vec<_> = written.split('/').filter(|part| !part.is_empty()).collect();
-        let tails = (parts.len().saturating_sub(SEARCH_PARTS)..parts.len()).map(|start| parts[start..].join("/"));
-        let guesses = tails.flat_map(|tail| folders.iter().map(move |folder| folder.join(&tail)));
-        std::iter::once(file.with_file_name(&written)).chain(guesses).find(|path| path.is_file())
-    }
-
-    pub(crate) fn mesh(&self, solid: &Solid) -> Option<Vec<[DVec3; 3]>> {
-        let Form::Mesh { path, scale } = &solid.form else { return None };
+    pub(crate) fn triangles(&self, form: &Form) -> Option<Vec<[DVec3; 3]>> {
+        let Form::Mesh { path, scale } = form else { return None };
         let path = self.find_mesh(path).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_MESH_BYTES))?;
         let mut bytes = std::fs::read(&path).ok()?;
         let loader = mesh_loader::Loader::default();

@@ -10,6 +10,8 @@ use crate::{Geometry, Inertial, Pose};
 pub const MAX_LINKS: usize = 4096;
 /// The most movable joints that a file may have.
 pub const MAX_MOVABLE_JOINTS: usize = 512;
+/// The most closed loops that a file may have.
+pub const MAX_LOOPS: usize = 1024;
 
 /// The links of one robot.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +20,8 @@ pub struct LinkTree {
     pub name: String,
     /// Depth-first, siblings in the file's order. The first is the floating root.
     pub links: Vec<Link>,
+    /// Ties between joints, which a tree cannot hold.
+    pub loops: Vec<Loop>,
     /// Foot friction, where the file states it.
     pub ground_friction: Option<f64>,
     /// The root's pose in the world in the file's own stance, where it has one.
@@ -26,6 +30,29 @@ pub struct LinkTree {
     pub imu_position_m: Option<DVec3>,
     /// What the reader skipped or had to interpret.
     pub notes: Vec<String>,
+}
+
+/// A closed loop, or a tendon that drives several joints.
+#[derive(Debug, Clone)]
+pub struct Loop {
+    /// The name of what closes it.
+    pub name: String,
+    /// The links whose movable joints it ties together.
+    pub links: Vec<usize>,
+}
+
+impl LinkTree {
+    /// Records that something ties two links together.
+    pub(crate) fn close_loop(&mut self, name: &str, mut a: usize, mut b: usize) {
+        let mut links = Vec::new();
+        // Import refuses a tree with more.
+        while a != b && self.loops.len() < MAX_LOOPS {
+            let lower = if a > b { &mut a } else { &mut b };
+            links.extend(self.links[*lower].joint.is_some().then_some(*lower));
+            *lower = self.links[*lower].parent.unwrap_or(0);
+        }
+        self.loops.push(Loop { name: name.into(), links });
+    }
 }
 
 /// One link and the joint that attaches it.
@@ -56,6 +83,10 @@ pub struct LinkJoint {
     pub name: String,
     /// A prismatic joint, which can only be locked.
     pub slides: bool,
+    /// `ball`, `planar` or `floating` for a joint with several axes, which can only be locked too.
+    pub compound: Option<&'static str>,
+    /// The user has asked for it to be locked.
+    pub locked: bool,
     pub axis: DVec3,
     pub range_rad: Option<[f64; 2]>,
     pub damping_nms: Option<f64>,
@@ -71,6 +102,13 @@ pub struct LinkJoint {
     pub speed_limit_radps: Option<f64>,
     /// The joint that this one copies.
     pub mimics: Option<String>,
+}
+
+impl LinkJoint {
+    /// What the joint is, unless it is a hinge.
+    pub(crate) fn other_kind(&self) -> Option<&'static str> {
+        self.compound.or(self.slides.then_some("prismatic"))
+    }
 }
 
 /// A primitive or a mesh on a link.

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use quick_xml::events::Event;
 use roxmltree::{Document, Node};
 
-use crate::RobotError;
+use crate::{RobotError, Source};
 
 /// The largest robot file or profile that is read.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -15,14 +16,40 @@ pub(crate) const MAX_DEPTH: usize = 160;
 pub(crate) const MAX_NODES: usize = 400_000;
 const MAX_ATTRIBUTES: usize = 100;
 
-/// Reads a file of at most [`MAX_BYTES`]. Bytes that are not UTF-8, as in old comments, become U+FFFD.
+/// Reads a text file of at most [`MAX_BYTES`].
 pub fn read_text(path: &Path) -> Result<String, RobotError> {
+    Ok(read_encoded(path)?.0)
+}
+
+/// As [`read_text`], with the encoding: that of the byte order mark, which stays in the text, else that of the XML
+/// declaration, else UTF-8. Bytes that do not fit it, as in old comments, become U+FFFD.
+pub(crate) fn read_encoded(path: &Path) -> Result<(String, &'static Encoding), RobotError> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| RobotError::new(path.display(), format!("cannot be read: {error}"), "check the path"))?;
     check_size(&path.display().to_string(), bytes.len())?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(declared(&bytes)).unwrap_or(UTF_8);
+    Ok((encoding.decode_without_bom_handling(&bytes).0.into_owned(), encoding))
+}
+
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() else {
+        return None;
+    };
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+    Some(Encoding::for_label(&declaration.encoding()?.ok()?)?.output_encoding())
+}
+
+impl Source {
+    /// The bytes of a text in this file's encoding.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        match self.encoding {
+            it if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            it if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            it => it.encode(text).0.into_owned(),
+        }
+    }
 }
 
 fn check_size(file: &str, bytes: usize) -> Result<(), RobotError> {
@@ -35,6 +62,15 @@ fn check_size(file: &str, bytes: usize) -> Result<(), RobotError> {
         ));
     }
     Ok(())
+}
+
+/// Says how many numbers a text has, and how many it should have.
+pub(crate) fn miscount(text: &str, least: usize, most: usize) -> String {
+    const WORDS: [&str; 8] = ["no", "one", "two", "three", "four", "five", "six", "seven"];
+    let word = |count: usize| WORDS.get(count).map_or(count.to_string(), |word| (*word).to_owned());
+    let count = text.split_whitespace().count();
+    let wanted = if least == most { word(most) } else { format!("{} to {}", word(least), word(most)) };
+    format!("has {} number{} and must have {wanted}", word(count), if count == 1 { "" } else { "s" })
 }
 
 /// The line on which a node starts. It scans the text, so it is for error messages only.
@@ -57,7 +93,11 @@ impl Xml {
         check_size(file, text.len())?;
         let text = text.trim_end_matches(|end: char| end == '\0' || end.is_whitespace());
         if text.contains('\0') {
-            return Err(RobotError::new(file, "the file is binary or UTF-16", "save the robot as UTF-8 text"));
+            return Err(RobotError::new(
+                file,
+                "the file is binary, or UTF-16 without its mark",
+                "save the robot as UTF-8 text",
+            ));
         }
         let mut bytes = text.as_bytes().to_vec();
         let body = text.trim_start_matches('\u{feff}');

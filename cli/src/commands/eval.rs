@@ -6,7 +6,7 @@ use bodyshop_design::{Evaluator, Summary, Trial};
 use bodyshop_learn::Agent;
 use serde::Serialize;
 
-use crate::options::{ComputeArgs, ModelArgs, resolve_readable};
+use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
 use crate::task_args::TaskArgs;
 use crate::terminal::table;
 
@@ -17,6 +17,8 @@ pub struct Args {
     /// Robot files, folders, built-in or catalogue names, or groups
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     #[command(flatten)]
     model: ModelArgs,
     /// Episodes of 20 s for each robot
@@ -42,7 +44,7 @@ struct Row<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (robots, status) = resolve_readable(&args.robots)?;
+    let (robots, status) = args.reading.resolve_readable(&args.robots)?;
     let model = args.model.load()?;
     let task = args.task.task(&model.card.task)?;
     let compute = args.compute.open()?;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use bodyshop_robots::{Format, Imported, export};
 
 use crate::exit::successes;
-use crate::options::{ModelArgs, resolve};
+use crate::options::{ModelArgs, ReadArgs};
 use crate::task_args::TaskArgs;
 
 /// Write robots as URDF and as a MuJoCo scene, each with a profile, and their policies as ONNX.
@@ -18,6 +18,8 @@ pub struct Args {
     /// Names, files or folders.
     #[arg(value_name = "ROBOT", required = true)]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The folder to write into. Nothing in it is replaced.
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -58,7 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let policy = args.policy.then(|| model.onnx(robot, &task));
         export::write_with_policy(&it, robot, &args.out, name, formats, policy)
     };
-    let (written, status) = successes(resolve(&args.robots).into_iter().map(|(_, imported)| write(imported?)))?;
+    let (written, status) =
+        successes(args.reading.resolve(&args.robots).into_iter().map(|(_, imported)| write(imported?)))?;
     written.iter().flat_map(|robot| &robot.files).for_each(|file| println!("{}", file.display()));
     Ok(status)
 }

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use bodyshop_design::design_dim;
 use bodyshop_robots::render::contact_sheet;
-use bodyshop_robots::{Imported, Motor, Profile, Robot, RobotClass, Totals};
+use bodyshop_robots::{Imported, Motor, Profile, Robot, RobotClass, Totals, significant};
 use serde::Serialize;
 
 use crate::exit::BadInput;
-use crate::options::{AdapterArgs, resolve_readable};
+use crate::options::{AdapterArgs, ReadArgs};
 use crate::output_file::OutputFile;
 use crate::terminal::table;
 
@@ -17,11 +17,14 @@ use crate::terminal::table;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bodyshop inspect my_robot.urdf --png stance.png --profile
-  bodyshop inspect my_robots/ --png sheet.png")]
+  bodyshop inspect my_robots/ --png sheet.png
+  bodyshop inspect dog.urdf.xacro --xacro-arg arm=false --lock '*_wheel_joint'")]
 pub struct Args {
     /// Robot files, folders, built-in or catalogue names, or groups
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// Draw the stance; several robots give a contact sheet
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -55,7 +58,7 @@ struct Inspection<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (named, status) = resolve_readable(&args.robots)?;
+    let (named, status) = args.reading.resolve_readable(&args.robots)?;
     let imports: Vec<&Imported> = named.iter().map(|(_, imported)| imported).collect();
     let png = args.png.map(|path| OutputFile::png(&path, args.force)).transpose()?;
     let profiles = args.profile.map(|path| profile_files(path, &imports, args.force)).transpose()?;
@@ -117,17 +120,20 @@ impl<'a> Inspection<'a> {
 
 fn details(inspection: &Inspection, robot: &Robot) -> String {
     let Totals { mass_kg, com_m, inertia_trace_kgm2 } = inspection.totals;
-    let verdict =
-        if inspection.stands { "yes" } else { "no; check the feet, stance and gains with --png and --profile" };
+    let verdict = match (inspection.stands, &robot.stance_faults()[..]) {
+        (true, _) => "yes".into(),
+        (false, []) => "no; check the feet, stance and gains with --png and --profile".into(),
+        (false, faults) => format!("no: {}", faults.join("; ")),
+    };
     let facts = [
         ("mass", format!("{mass_kg:.3} kg")),
         ("centre of mass", format!("{com_m:.4} m, with all joints at zero")),
-        ("inertia trace", format!("{inertia_trace_kgm2:.4} kg·m²")),
+        ("inertia trace", format!("{} kg·m²", significant(inertia_trace_kgm2))),
         ("feet", inspection.feet.join(", ")),
         ("trunk height", format!("{:.3} m", inspection.standing_height_m)),
         ("action scale", format!("{:.2} rad", robot.action_scale_rad)),
         ("design space", format!("{} coordinates", inspection.design_dim)),
-        ("stands", verdict.into()),
+        ("stands", verdict),
     ];
     let joints = robot.joints.iter().map(|joint| {
         let motor = joint.actuator;
@@ -135,10 +141,10 @@ fn details(inspection: &Inspection, robot: &Robot) -> String {
             joint.name.to_string(),
             format!("{:+.2} to {:+.2}", joint.range_rad[0], joint.range_rad[1]),
             format!("{:+.2}", motor.nominal_rad),
-            format!("{:.1}", motor.torque_limit_nm),
-            format!("{:.1}", motor.speed_limit_radps),
-            format!("{:.1}", motor.kp_nm),
-            format!("{:.2}", motor.kd_nms),
+            significant(motor.torque_limit_nm),
+            significant(motor.speed_limit_radps),
+            significant(motor.kp_nm),
+            significant(motor.kd_nms),
             joint.motor.to_string(),
             if joint.held { "held" } else { "" }.into(),
         ]

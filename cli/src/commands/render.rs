@@ -11,7 +11,7 @@ use bodyshop_view::stage::{Orbit, Shot, Simulator};
 
 use crate::exit::BadInput;
 use crate::live::Live;
-use crate::options::{ComputeArgs, ModelArgs, resolve_all};
+use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
 use crate::output_file::OutputFile;
 use crate::task_args::TaskArgs;
 
@@ -30,6 +30,8 @@ pub struct Args {
     /// Robot files, folders, built-in or catalogue names, or groups; each gets a tile
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The PNG file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -73,7 +75,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let out = OutputFile::png(&args.out, args.force)?;
-    let named = resolve_all(&args.robots)?;
+    let named = args.reading.resolve_all(&args.robots)?;
     let frames = args.seconds.map_or(1, |seconds| (seconds * Film::FRAMES_PER_SECOND).round() as usize);
     if frames * named.len() * args.size[0] * args.size[1] > MOST_PIXELS {
         let remedy = "lower --size or --seconds, or draw fewer robots";

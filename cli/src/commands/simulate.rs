@@ -9,7 +9,7 @@ use bodyshop_engine::{Cases, KernelForm, simulate};
 
 use crate::exit::BadInput;
 use crate::input_file;
-use crate::options::AdapterArgs;
+use crate::options::{AdapterArgs, ReadArgs};
 
 const MAX_INPUT_MIB: u64 = 256;
 
@@ -26,6 +26,8 @@ Example:
 pub struct Args {
     /// A built-in or catalogue name, or a URDF or MJCF file.
     robot: String,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The cases, as JSON of at most 256 MiB.
     #[arg(long, value_name = "FILE")]
     input: PathBuf,
@@ -44,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cases: Cases = input_file::parse(&args.input, MAX_INPUT_MIB, |text| {
         serde_json::from_str(text).context("the file is not in the form that `bodyshop simulate --help` describes")
     })?;
-    let Ok([(_, imported)]) = <[_; 1]>::try_from(crate::options::resolve(std::slice::from_ref(&args.robot))) else {
+    let Ok([(_, imported)]) = <[_; 1]>::try_from(args.reading.resolve(std::slice::from_ref(&args.robot))) else {
         bail!(BadInput(format!("{} stands for several robots; name one of them", args.robot)));
     };
     let robot = imported?.robot;

@@ -51,3 +51,21 @@ fn a_fetched_group_works_as_a_robot() {
     stderr_of(&run(folder.path(), "export hexapods --format urdf --out out"), 0);
     assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 8);
 }
+
+#[test]
+fn inspect_takes_locks_and_xacro_arguments_and_shows_small_gains() {
+    let folder = tempfile::tempdir().unwrap();
+    let urdf = bodyshop_robots::families::preset("quadruped-small").unwrap();
+    let tail = r#"<xacro:arg name="effort" default="9"/><link name="wheel"/><joint name="rear_wheel" type="continuous">
+<parent link="trunk"/><child link="wheel"/></joint></robot>"#;
+    let (before, after) = urdf.split_once(r#"effort=""#).unwrap();
+    let text = format!(r#"{before}effort="$(arg effort)" was="{after}"#).replace("</robot>", tail);
+    fs::write(folder.path().join("r.urdf.xacro"), text).unwrap();
+    let refusal = stderr_of(&run(folder.path(), "inspect r.urdf.xacro --xacro-arg effort=1"), 2);
+    assert!(refusal.contains("--lock 'rear_wheel'"), "{refusal}");
+    let output = run(folder.path(), "inspect r.urdf.xacro --xacro-arg effort:=0.0123 --lock *wheel");
+    stderr_of(&output, 0);
+    let shown = String::from_utf8(output.stdout).unwrap();
+    // The gain is the torque limit over 0.2 rad.
+    assert!(shown.contains(" 0.0123 ") && shown.contains(" 0.0615 "), "{shown}");
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bodyshop_engine::{Gpu, Group, KernelForm, Physics, State, stands};
-use bodyshop_robots::{Imported, families, import_urdf, resolve};
+use bodyshop_robots::{Imported, ReadOptions, families, import_urdf, resolve};
 
 fn read(arguments: &[String]) -> Vec<Imported> {
     resolve(arguments).into_iter().map(|(_, imported)| imported.unwrap()).collect()
@@ -52,4 +52,18 @@ fn makers_robots_stand_with_their_meshes_and_without() {
     let bare: Vec<_> =
         robots.iter().map(|it| import_urdf(&format!("bare-{}", it.robot.name), &it.source.text).unwrap()).collect();
     assert_all_stand(&[robots, bare].concat());
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn wild_robots_stand() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/wild");
+    let sources = std::fs::read_to_string(folder.join("SOURCES.tsv")).unwrap();
+    let load = |file: &str| {
+        let lock = Vec::from_iter(file.starts_with("go2w").then(|| "*_foot_joint".into()));
+        ReadOptions { lock, ..ReadOptions::default() }.load(&folder.join(file)).unwrap()
+    };
+    let robots: Vec<_> = sources.lines().skip(1).filter_map(|row| row.split('\t').next()).map(load).collect();
+    assert_eq!(robots.len(), 13);
+    assert_all_stand(&robots);
 }

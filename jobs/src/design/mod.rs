@@ -14,7 +14,7 @@ use bodyshop_design::{Constraints, Effort, Method, Plan};
 use bodyshop_engine::TaskSettings;
 use bodyshop_learn::{Collective, Compute};
 use bodyshop_record::{RobotResult, Run, Verdict, adopt, read_json};
-use bodyshop_robots::resolve;
+use bodyshop_robots::ReadOptions;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -52,6 +52,8 @@ impl EffortLevel {
 pub struct DesignJob {
     /// Robot files, folders, built-in or catalogue names, groups or generated sets.
     pub robots: Vec<String>,
+    /// The joints to lock, and the arguments of xacro files.
+    pub reading: ReadOptions,
     /// The folder for the results.
     pub out: PathBuf,
     /// The model to start from.
@@ -86,6 +88,7 @@ impl DesignJob {
     pub fn new(robots: Vec<String>, out: PathBuf, model: NamedModel) -> Self {
         Self {
             robots,
+            reading: ReadOptions::default(),
             out,
             task: model.model.card.task.clone(),
             model,
@@ -121,7 +124,7 @@ impl DesignJob {
             !self.robots.contains(given) && exports.as_ref().is_some_and(inside)
         };
         let earlier = subject::earlier_folders(&self.out);
-        let named: Vec<Named> = (resolve(&self.robots).into_par_iter())
+        let named: Vec<Named> = (self.reading.resolve(&self.robots).into_par_iter())
             .filter(|(given, _)| !is_export(given))
             .map(|(given, imported)| (given.clone(), Subject::new(&given, imported, self, &earlier)))
             .collect();

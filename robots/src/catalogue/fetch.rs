@@ -14,6 +14,8 @@ pub const PUBLIC_SERVER: &str = "https://raw.githubusercontent.com";
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const FILE_TIMEOUT: Duration = Duration::from_secs(120);
+/// The waits before a busy or failing server is asked again.
+const RETRY_PAUSES: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(8)];
 
 /// Why a robot could not be fetched.
 #[derive(Debug, thiserror::Error)]
@@ -117,7 +119,14 @@ impl Origin {
 }
 
 fn download(agent: &ureq::Agent, url: String, file: &Published) -> Result<Vec<u8>, FetchError> {
-    let mut response = match agent.get(&url).call() {
+    let mut answer = agent.get(&url).call();
+    for pause in RETRY_PAUSES {
+        if matches!(answer, Err(ureq::Error::StatusCode(429 | 500..))) {
+            std::thread::sleep(pause);
+            answer = agent.get(&url).call();
+        }
+    }
+    let mut response = match answer {
         Ok(response) => response,
         Err(ureq::Error::StatusCode(status)) => {
             return Err(FetchError::WrongAnswer { url, problem: format!("gave status {status}") });

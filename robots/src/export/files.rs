@@ -75,15 +75,14 @@ impl<'a> MeshPaths<'a> {
     /// The new spelling of a relative path to a file that exists. URLs and absolute paths hold from anywhere.
     pub fn moved(&self, written: &str) -> Option<String> {
         let [home, folder] = self.folders.as_ref().filter(|[home, folder]| home != folder)?;
-        let target = home.join(written);
-        (Path::new(written).is_relative() && target.is_file()).then(|| relative(folder, &target))?
+        relative(folder, &beside(home, written).filter(|_| Path::new(written).is_relative())?)
     }
 
     /// The way to the first file that this robot came from, if only a search from there finds some mesh of `tree`.
     pub fn original(&self, tree: &LinkTree) -> Option<String> {
         let [home, folder] = self.folders.as_ref()?;
         let mut solids = tree.links.iter().flat_map(|link| link.collisions.iter().chain(&link.visuals));
-        let searched = |path: &str| !home.join(path).is_file() && self.source.find_mesh(path).is_some();
+        let searched = |path: &str| beside(home, path).is_none() && self.source.find_mesh(path).is_some();
         let needed = solids.any(|solid| matches!(&solid.form, Form::Mesh { path, .. } if searched(path)));
         let file = self.source.original.as_ref().or(self.source.path.as_ref()).filter(|_| needed)?;
         relative(folder, &std::path::absolute(file).ok()?)
@@ -103,6 +102,11 @@ impl<'a> MeshPaths<'a> {
         };
         relative(&self.folders.as_ref()?[1], &path).filter(|_| readable)
     }
+}
+
+/// The file at a path from a folder, be it written on Windows.
+fn beside(folder: &Path, written: &str) -> Option<PathBuf> {
+    crate::nearby::in_any_case(folder, &written.replace('\\', "/"))
 }
 
 /// The way from a real folder to a file, with forward slashes; absolute if they share no root.

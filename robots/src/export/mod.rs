@@ -20,7 +20,6 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::tree::Form;
-use crate::xml::Xml;
 use crate::{Format, Imported, LinkTree, Profile, Robot, RobotError, Source};
 pub use files::{create_all, file_stem};
 pub(crate) use fresh::write as write_urdf;
@@ -104,11 +103,10 @@ pub fn write_with_policy(
         let ending = if format == Format::Urdf { "urdf" } else { "scene.xml" };
         let path = folder.join(format!("{}.{ending}", file_stem(stem)));
         let exported = export(imported, robot, format, Some(&real_folder.join(path.file_name().unwrap_or_default())))?;
+        let is_patched = (format, imported.source.format) == (Format::Urdf, Format::Urdf);
+        let bytes = if is_patched { imported.source.encode(&exported.text) } else { exported.text.into_bytes() };
         // The profile goes first, so that the robot is never seen without it.
-        texts.extend([
-            (Profile::path_beside(&path), exported.profile.into_bytes()),
-            (path.clone(), exported.text.into_bytes()),
-        ]);
+        texts.extend([(Profile::path_beside(&path), exported.profile.into_bytes()), (path.clone(), bytes)]);
         written.files.push(path);
         written.stale_meshes = exported.stale_meshes;
     }
@@ -139,14 +137,14 @@ fn export(imported: &Imported, robot: &Robot, format: Format, path: Option<&Path
     // The profile is measured against the file as it will be read.
     let original = imported.source.original.clone().or(imported.source.path.clone());
     let path = path.map(Path::to_owned).or(imported.source.path.clone());
-    let source = Source { path, original, text, format };
+    let source = Source { original, ..Source::new(path.as_deref(), text, format) };
     let profile = profile.beside(&parse(&source, &robot.name)?, &source).to_toml();
     Ok(Exported { text: source.text, profile, stale_meshes: links.stale_meshes })
 }
 
 fn parse(source: &Source, name: &str) -> Result<LinkTree, RobotError> {
     match source.format {
-        Format::Urdf => crate::urdf::read(name, Xml::guard(name, &source.text)?.parse()?.root_element()),
+        Format::Urdf => crate::load::parse_urdf(name, &source.text),
         Format::Mjcf => crate::mjcf::read(source.path.as_deref().unwrap_or(Path::new(name)), &source.text),
     }
 }

@@ -22,8 +22,11 @@ pub fn patch(imported: &Imported, tree: &LinkTree, meshes: &MeshPaths) -> Result
     let with_tag = |tag| root.children().filter(move |node| node.has_tag_name(tag));
     let links: HashMap<_, _> =
         with_tag("link").filter_map(|link| Some((link.attribute("name")?.trim(), link))).collect();
-    let joint_into: HashMap<_, _> =
-        with_tag("joint").filter_map(|joint| Some((child(joint, "child")?.attribute("link")?.trim(), joint))).collect();
+    // Of two joints into a link, the second closes a loop.
+    let joint_into: HashMap<_, _> = with_tag("joint")
+        .rev()
+        .filter_map(|joint| Some((child(joint, "child")?.attribute("link")?.trim(), joint)))
+        .collect();
     let mut splices = Splices::new(text);
     for ((old, new), &body) in imported.tree.links.iter().zip(&tree.links).zip(&imported.body_of_link) {
         let link = links[old.name.as_str()];

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::draft::{Draft, Inputs, best, mean, note};
+use super::draft::{Draft, Inputs, best, note};
 use super::limb::{self, Limb};
-use super::{frame, limits, locks};
-use crate::{Geometry, MAX_FEET, Pose, RobotError};
+use super::{frame, locks, unsupported};
+use crate::tree::LinkJoint;
+use crate::{MAX_FEET, Pose, RobotError};
 
 pub(super) struct Anatomy {
     /// For each link, whether its joint is locked.
@@ -17,8 +18,11 @@ pub(super) struct Anatomy {
 
 pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy, RobotError> {
     let links = &inputs.tree.links;
-    let listed = |name: &String| inputs.profile.locked.iter().flatten().any(|locked| locked == name);
-    let mut locked: Vec<_> = links.iter().map(|link| link.joint.as_ref().is_some_and(|it| listed(&it.name))).collect();
+    let listed = |joint: &LinkJoint| joint.locked || inputs.profile.locked.iter().flatten().any(|it| *it == joint.name);
+    let is_locked = |joint: &LinkJoint| listed(joint) || unsupported::is_sensor_slider(joint);
+    let mut locked: Vec<_> = links.iter().map(|link| link.joint.as_ref().is_some_and(is_locked)).collect();
+    let sensors = links.iter().filter_map(|link| link.joint.as_ref()).filter(|it| is_locked(it) && !listed(it));
+    note(notes, "sliders that hardly move, as under a contact sensor, were locked", sensors.map(|it| it.name.as_str()));
     let draft = Draft::merge(inputs, &locked, Pose::IDENTITY);
     let (poses, drawn) = (draft.robot.stance(), draft.drawn_poses());
 
@@ -32,8 +36,8 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
     let legs_if = |up| if stated_feet.is_some() { candidates.clone() } else { lowest(&candidates, &drawn, up) };
     let up = frame::up(&draft, &poses, &candidates, legs_if);
     let mut legs = legs_if(up);
+    let looped = unsupported::settle(&draft, &legs, stated_feet.is_some(), notes)?;
     if stated_feet.is_none() {
-        refuse_wheels(&draft, &legs)?;
         legs.iter_mut().for_each(|leg| drop_toe(&draft, &drawn, leg, up));
     }
     if legs.is_empty() || (stated_feet.is_none() && are_arms(&draft, &legs)) {
@@ -44,16 +48,12 @@ pub(super) fn survey(inputs: Inputs, notes: &mut Vec<String>) -> Result<Anatomy,
         let problem = format!("the robot has {} feet, and the limit is {MAX_FEET}", legs.len());
         return Err(inputs.error(problem, "name fewer as [[feet]] in its profile"));
     }
-    let leg_joints = || legs.iter().flat_map(|leg| &leg.bodies).map(|&body| draft.file_joint(body - 1));
-    if let Some(joint) = leg_joints().find(|joint| joint.slides) {
-        let problem = format!("joint `{}` is prismatic, but a leg can only have hinges", joint.name);
-        return Err(inputs.error(problem, "make it fixed, or list it under `locked` in the profile"));
-    }
-    let mimics = leg_joints().filter(|joint| joint.mimics.is_some());
+    let mimics = legs.iter().flat_map(|leg| &leg.bodies).map(|&body| draft.file_joint(body - 1));
+    let mimics = mimics.filter(|joint| joint.mimics.is_some());
     note(notes, "mimic joints in a leg are driven as joints of their own", mimics.map(|joint| joint.name.as_str()));
 
     let root_from_trunk = frame::trunk(&draft, &poses, &legs, up, notes);
-    for body in locks::choose(&draft, &legs, notes) {
+    for body in locks::choose(&draft, &legs, &looped, notes) {
         locked[draft.links_of_body[body][0]] = true;
     }
     let foot_links = stated_feet.unwrap_or_else(|| legs.iter().map(|leg| draft.links_of_body[leg.last()][0]).collect());
@@ -116,35 +116,4 @@ fn drop_toe(draft: &Draft, poses: &[Pose], leg: &mut Limb, up: DVec3) {
         leg.bodies.pop();
         *leg = Limb::new(&draft.robot, poses, leg.bodies.clone(), limb::far_end_m(draft, ankle));
     }
-}
-
-/// A wheel turns without limit, carries nothing, and is balanced about its axis.
-fn refuse_wheels(draft: &Draft, legs: &[Limb]) -> Result<(), RobotError> {
-    let size_m = mean(legs.iter().map(|leg| leg.length_m));
-    for (index, joint) in draft.robot.joints.iter().enumerate() {
-        let (body, inertial) = (index + 1, draft.robot.bodies[index + 1].inertial);
-        if !draft.children[body].is_empty() || limits::stated_range_rad(draft, index).is_some_and(|[a, b]| b - a < 7.0)
-        {
-            continue;
-        }
-        let name = format!("{} {}", joint.name, draft.robot.bodies[body].name).to_lowercase();
-        let named = name.contains("wheel") && !name.contains("flywheel") && !name.contains("reaction");
-        let on_axis = |point_m: DVec3| point_m.reject_from(joint.axis).length() <= 0.01 * size_m;
-        let round = draft.primitives(body).any(|shape| {
-            let coaxial = (shape.owner_from_shape.rotation * DVec3::Z).dot(joint.axis).abs() > 0.99;
-            let rolls = matches!(shape.geometry, Geometry::Cylinder { .. } if coaxial);
-            rolls && on_axis(shape.owner_from_shape.position_m)
-        });
-        let spin_kgm2 = joint.axis.dot(inertial.inertia_kgm2 * joint.axis);
-        let across_kgm2 =
-            joint.axis.any_orthonormal_vector().dot(inertial.inertia_kgm2 * joint.axis.any_orthonormal_vector());
-        let disc = spin_kgm2 > 1.3 * across_kgm2
-            && (spin_kgm2 + 2.0 * across_kgm2 - inertial.trace_kgm2()).abs() < 0.05 * spin_kgm2;
-        let ends_leg = legs.iter().any(|leg| leg.last() == body) && on_axis(limb::far_end_m(draft, body));
-        if named || (ends_leg && (round || disc) && on_axis(inertial.com_m)) {
-            let problem = format!("joint `{}` is a wheel, but only walking can be simulated", joint.name);
-            return Err(draft.inputs.error(problem, "make it fixed, or list it under `locked` in the profile"));
-        }
-    }
-    Ok(())
 }

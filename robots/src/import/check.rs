@@ -2,13 +2,17 @@
 
 use glam::DVec3;
 
-use super::draft::{Draft, Inputs};
-use crate::tree::{Form, Link, MAX_LINKS, MAX_MOVABLE_JOINTS};
-use crate::{MAX_JOINTS, Pose, RobotError};
+use super::draft::{Draft, Inputs, best};
+use super::limits;
+use crate::tree::{Form, Link, MAX_LINKS, MAX_LOOPS, MAX_MOVABLE_JOINTS};
+use crate::{MAX_JOINTS, Pose, RobotError, significant};
 
 /// A longer offset or solid is a file in millimetres, or a typing error.
 const MAX_LENGTH_M: f64 = 20.0;
 const MAX_MASS_KG: f64 = 1e6;
+/// Mass over the cube of the diagonal of the box around the joints and masses. Real robots have 5 to 500.
+const LEAST_DENSITY_KGPM3: f64 = 0.2;
+const MOST_DENSITY_KGPM3: f64 = 4000.0;
 
 /// Checks the file's own numbers, so that later stages need not.
 pub(super) fn links(inputs: Inputs) -> Result<(), RobotError> {
@@ -18,16 +22,53 @@ pub(super) fn links(inputs: Inputs) -> Result<(), RobotError> {
         let problem = format!("the robot has more than {MAX_LINKS} links or {MAX_MOVABLE_JOINTS} movable joints");
         return Err(inputs.error(problem, "merge or fix some of them"));
     }
+    if inputs.tree.loops.len() > MAX_LOOPS {
+        return Err(inputs.error(format!("the robot has more than {MAX_LOOPS} closed loops"), "remove some"));
+    }
     if movable == 0 {
         return Err(inputs.error("the robot has no movable joint", "give a legged robot with revolute joints"));
     }
     if let Some((link, (problem, remedy))) = links.iter().find_map(|link| Some((link, fault(link)?))) {
         return Err(inputs.error(format!("link `{}` {problem}", link.name), remedy));
     }
-    if inputs.tree.totals().mass_kg < 1e-4 {
+    masses(inputs)?;
+    limits::refuse_pinned_degrees(inputs)
+}
+
+/// Refuses a robot that is far too light or too heavy for its size.
+fn masses(inputs: Inputs) -> Result<(), RobotError> {
+    let (tree, mass_kg) = (inputs.tree, inputs.tree.totals().mass_kg);
+    if mass_kg == 0.0 {
         return Err(inputs.error("the links have no mass", "give each its mass and inertia in an <inertial>"));
     }
-    Ok(())
+    let centres = tree.links.iter().zip(tree.poses(|_, _| 0.0));
+    let centres = centres.filter_map(|(link, pose)| Some((link, pose, link.inertial?)));
+    let points_m: Vec<_> = centres
+        .clone()
+        .flat_map(|(link, pose, it)| {
+            [pose.point(it.com_m)].into_iter().chain(link.joint.as_ref().map(|_| pose.position_m))
+        })
+        .collect();
+    let [low_m, high_m] =
+        [DVec3::min, DVec3::max].map(|pick| points_m.iter().copied().reduce(pick).unwrap_or_default());
+    let size_m = low_m.distance(high_m).max(0.1);
+    let heaviest = best(centres, |(.., inertial)| inertial.mass_kg).map_or(("", 0.0), |it| (&it.0.name, it.2.mass_kg));
+    let found = format!(
+        "the links' masses add up to {} kg, with {} kg in the heaviest, `{}`, on a robot {} m across",
+        significant(mass_kg),
+        significant(heaviest.1),
+        heaviest.0,
+        significant(size_m)
+    );
+    match mass_kg / size_m.powi(3) {
+        ..LEAST_DENSITY_KGPM3 => {
+            Err(inputs.error(format!("{found}, so they are placeholders"), "give each link its real mass in kilograms"))
+        }
+        MOST_DENSITY_KGPM3.. => {
+            Err(inputs.error(format!("{found}, so they are likely in grams"), "give them in kilograms"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn fault(link: &Link) -> Option<(String, &'static str)> {

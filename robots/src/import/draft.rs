@@ -29,7 +29,9 @@ impl Inputs<'_> {
     /// A name that is safe as a file's. The file's own stem is preferred, since makers' models share names.
     fn name(&self) -> Arc<str> {
         let stem = self.source.path.as_ref().and_then(|path| path.file_stem()?.to_str());
-        let stem = stem.filter(|stem| !matches!(*stem, "robot" | "model" | "scene"));
+        let stem = stem
+            .map(|stem| stem.trim_end_matches(".urdf"))
+            .filter(|stem| !matches!(*stem, "robot" | "model" | "scene"));
         let name = self.profile.name.as_deref().or(stem).unwrap_or(&self.tree.name);
         let safe = |letter: char| if letter.is_alphanumeric() || "-_.".contains(letter) { letter } else { '_' };
         let name: String = name.trim_start_matches('.').chars().take(60).map(safe).collect();
@@ -197,7 +199,7 @@ impl<'a> Draft<'a> {
 }
 
 /// Notes what was done to the named items, if there are any.
-pub(super) fn note<'n>(notes: &mut Vec<String>, what: &str, names: impl IntoIterator<Item = &'n str>) {
+pub(crate) fn note<'n>(notes: &mut Vec<String>, what: &str, names: impl IntoIterator<Item = &'n str>) {
     let names: Vec<_> = names.into_iter().collect();
     if !names.is_empty() {
         notes.push(format!("{what}: {}", names.join(", ")));

@@ -39,7 +39,8 @@ pub(super) fn up(draft: &Draft, poses: &[Pose], limbs: &[Limb], legs_if: impl Fn
         let level = legs.len() > 2
             && legs.len() == limbs.iter().filter(|limb| limb.resembles(&legs[0])).count()
             && legs.iter().all(|leg| leg.resembles(&legs[0]) && offset_m(leg) < 0.15 * leg.length_m);
-        let lone = legs.len() == 1 && limbs.len() > 1;
+        let lone =
+            legs.len() < limbs.len() && legs.iter().any(|leg| legs.iter().filter(|it| it.resembles(leg)).count() == 1);
         hanging - f64::from(lone) + if level { 1.2 } else { 0.0 } + 0.3 * up.z.round()
     };
     best(directions(draft), score).unwrap_or(DVec3::Z)

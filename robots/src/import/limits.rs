@@ -2,14 +2,47 @@
 
 use std::f64::consts::PI;
 
-use super::draft::Draft;
-use crate::Format;
+use super::draft::{Draft, Inputs};
+use crate::{Format, RobotError};
 
 /// A wider range is a maker's way of writing "no limit".
 const WIDEST_RAD: f64 = 6.4;
 
 pub(super) fn is_empty([lower, upper]: [f64; 2]) -> bool {
     (upper - lower).abs() < 0.01
+}
+
+/// Whether limits are beyond a turn, yet unlike the numbers that stand for "no limit", such as ±10, ±100 or ±3π.
+fn looks_like_degrees([lower, upper]: [f64; 2]) -> bool {
+    let farthest = lower.abs().max(upper.abs());
+    let whole = lower.fract() == 0.0 && upper.fract() == 0.0;
+    let telling =
+        if lower == -upper { whole && farthest % 50.0 != 0.0 && farthest > 20.0 } else { whole || farthest > 20.0 };
+    telling && (WIDEST_RAD..360.0).contains(&farthest)
+}
+
+/// Whether a joint's range in the file is in degrees: it looks so, or is beyond a turn where a third of all look so.
+fn in_degrees(draft: &Draft, joint: usize) -> bool {
+    let looks = |joint: usize| draft.file_joint(joint).range_rad.is_some_and(looks_like_degrees);
+    let beyond = |[lower, upper]: [f64; 2]| (WIDEST_RAD..=360.0).contains(&lower.abs().max(upper.abs()));
+    let hinges = || draft.inputs.tree.links.iter().filter_map(|link| link.joint.as_ref()?.range_rad);
+    let many = || 3 * hinges().filter(|&range| looks_like_degrees(range)).count() >= hinges().count();
+    looks(joint) || (draft.file_joint(joint).range_rad.is_some_and(beyond) && many())
+}
+
+/// A profile's key says that it is in radians, so degrees there are refused and not converted.
+pub(super) fn refuse_pinned_degrees(inputs: Inputs) -> Result<(), RobotError> {
+    for joint in inputs.tree.links.iter().filter_map(|link| link.joint.as_ref()) {
+        let pinned = inputs.profile.joints.get(&joint.name).and_then(|it| it.range_rad);
+        let is_files = inputs.source.format == Format::Mjcf && pinned == joint.range_rad;
+        if let Some(range) = pinned.filter(|&range| looks_like_degrees(range) && !is_files) {
+            let problem = format!("`range_rad` of joint `{}` is {range:?}, which looks like degrees", joint.name);
+            return Err(inputs
+                .profile
+                .error(problem, format!("give it in radians, as {:.3?}", range.map(f64::to_radians))));
+        }
+    }
+    Ok(())
 }
 
 /// The range from the profile or the file, ordered, unless it is missing or a placeholder.
@@ -19,6 +52,8 @@ pub(super) fn stated_range_rad(draft: &Draft, joint: usize) -> Option<[f64; 2]> 
         Format::Mjcf => upper - lower < 1e9 && upper > lower,
     };
     let ordered = draft.file_joint(joint).range_rad.map(|[a, b]| [a.min(b), a.max(b)]);
+    let unit_rad = if in_degrees(draft, joint) { 1f64.to_radians() } else { 1.0 };
+    let ordered = ordered.map(|range| range.map(|end| end * unit_rad));
     draft.pinned(joint).range_rad.or(ordered.filter(credible))
 }
 
@@ -50,6 +85,15 @@ pub(super) fn settle_ranges(draft: &mut Draft) {
         joint.range_rad = [-PI, PI].map(|side| joint.actuator.nominal_rad + side);
     }
     draft.note_joints("missing, empty or placeholder ranges became half a turn either side of the stance", free);
+    let from_file = stated.iter().copied().filter(|&joint| draft.pinned(joint).range_rad.is_none());
+    let (converted, rest): (Vec<_>, Vec<_>) = from_file.partition(|&joint| in_degrees(draft, joint));
+    draft.note_joints("limits beyond a turn were taken to be in degrees, and converted to radians", converted);
+    let narrow =
+        |&joint: &usize| draft.robot.joints[joint].range_rad.iter().all(|end| end.abs() < WIDEST_RAD.to_radians());
+    if draft.inputs.source.format == Format::Mjcf && !rest.is_empty() && rest.iter().all(narrow) {
+        let remedy = r#"if they are in radians, add <compiler angle="radian"/>"#;
+        draft.notes.push(format!("no joint can turn by 7°, since MJCF's angles are in degrees; {remedy}"));
+    }
     let inverted = |&joint: &usize| {
         draft.pinned(joint).range_rad.is_none() && draft.file_joint(joint).range_rad.is_some_and(|[a, b]| a > b)
     };

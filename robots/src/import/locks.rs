@@ -1,5 +1,7 @@
 //! The joints that play no part in walking, and are fixed at zero.
 
+use std::collections::BTreeSet;
+
 use super::draft::{Draft, mean, note};
 use super::limb::{self, Limb};
 use super::limits;
@@ -8,6 +10,7 @@ const FINGER_WORDS: [&str; 6] = ["finger", "thumb", "gripper", "pinky", "knuckle
 const SENSOR_WORDS: [&str; 7] = ["camera", "lidar", "laser", "hokuyo", "gimbal", "antenna", "sensor"];
 
 const SLIDING: &str = "sliding joints were locked";
+const COMPOUND: &str = "ball, planar and floating joints were locked";
 const WORLD: &str = "joints between the world and the trunk were locked, since the trunk floats";
 const TOES: &str = "toes were locked";
 const FINGERS: &str = "fingers and other small ends were locked";
@@ -15,8 +18,9 @@ const MOUNTS: &str = "sensor mounts were locked";
 const MIMICS: &str = "mimic joints outside the legs were locked";
 const EMPTY: &str = "joints with an empty range were locked";
 
-/// The bodies to merge into their parents. A profile's list replaces every rule but that for sliding joints.
-pub(super) fn choose(draft: &Draft, legs: &[Limb], notes: &mut Vec<String>) -> Vec<usize> {
+/// The bodies to merge into their parents. A profile's list replaces every rule but those for what cannot be
+/// simulated: the bodies in `looped`, and joints that are no hinges.
+pub(super) fn choose(draft: &Draft, legs: &[Limb], looped: &BTreeSet<usize>, notes: &mut Vec<String>) -> Vec<usize> {
     let bodies = &draft.robot.bodies;
     let bearing = limb::bearing(&draft.robot, legs.iter().map(Limb::last));
     let spans_m = limb::spans_m(draft);
@@ -34,6 +38,8 @@ pub(super) fn choose(draft: &Draft, legs: &[Limb], notes: &mut Vec<String>) -> V
         let in_leg = legs.iter().any(|leg| leg.bodies.contains(&body));
         reasons[body] = if joint.slides {
             Some(SLIDING)
+        } else if joint.compound.is_some() {
+            Some(COMPOUND)
         } else if draft.inputs.profile.locked.is_some() {
             None
         } else if bearing[body] {
@@ -55,9 +61,9 @@ pub(super) fn choose(draft: &Draft, legs: &[Limb], notes: &mut Vec<String>) -> V
             joint.range_rad.is_some_and(limits::is_empty).then_some(EMPTY)
         };
     }
-    for reason in [SLIDING, WORLD, TOES, FINGERS, MOUNTS, MIMICS, EMPTY] {
-        let locked = (1..bodies.len()).filter(|&body| reasons[body] == Some(reason));
+    for reason in [SLIDING, COMPOUND, WORLD, TOES, FINGERS, MOUNTS, MIMICS, EMPTY] {
+        let locked = (1..bodies.len()).filter(|body| reasons[*body] == Some(reason) && !looped.contains(body));
         note(notes, reason, locked.map(|body| &*draft.robot.joints[body - 1].name));
     }
-    (1..bodies.len()).filter(|&body| reasons[body].is_some()).collect()
+    (1..bodies.len()).filter(|body| reasons[*body].is_some() || looped.contains(body)).collect()
 }

@@ -19,9 +19,11 @@ mod proxies;
 mod reach;
 mod repair;
 mod stance;
+mod unsupported;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub(crate) use draft::note;
 use draft::{Draft, Inputs};
 
 use crate::{LinkTree, Pose, Profile, Robot, RobotError, TaskScale};
@@ -54,10 +56,19 @@ pub struct Source {
     pub path: Option<PathBuf>,
     /// The file that this one was exported from, near which meshes are also looked for.
     pub original: Option<PathBuf>,
-    /// The file's text.
+    /// The file's text; of xacro, the URDF that it expands to.
     pub text: String,
     /// Its format.
     pub format: Format,
+    /// What it was decoded from, and what a patched copy is written in.
+    pub encoding: &'static encoding_rs::Encoding,
+}
+
+impl Source {
+    /// A file in UTF-8 that was exported from no other.
+    pub fn new(path: Option<&Path>, text: String, format: Format) -> Self {
+        Self { path: path.map(Path::to_owned), original: None, text, format, encoding: encoding_rs::UTF_8 }
+    }
 }
 
 /// The formats of robot files.
@@ -80,7 +91,7 @@ pub fn import(tree: LinkTree, source: Source, profile: &Profile) -> Result<Impor
 
     let mut notes = tree.notes.clone();
     if source.text.contains(char::REPLACEMENT_CHARACTER) {
-        notes.push("text that is not UTF-8 was read as U+FFFD, and is exported so".into());
+        notes.push(format!("text that is not {} was read as U+FFFD, and is exported so", source.encoding.name()));
     }
     let anatomy = anatomy::survey(inputs, &mut notes)?;
     // After the survey, since a joint that a profile names is never locked.

@@ -9,6 +9,7 @@ use crate::{Format, significant};
 /// In the units of [`Scale`].
 const TORQUE_LIMIT: f64 = 1.75;
 const SPEED_LIMIT: f64 = 5.0;
+const LEAST_KNEE_KP: f64 = 0.1;
 /// A step turns a hip or knee by half a radian and back in a quarter of a second, which takes twice this speed.
 const SLOWEST_RADPS: f64 = 2.0;
 /// No motor turns a joint so fast; the number may be in degrees a second.
@@ -43,15 +44,16 @@ struct Guessed {
 
 pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
     let wanted = Wanted::of(&draft.robot);
-    let mut guessed = Guessed::default();
+    let (mut guessed, limp) = (Guessed::default(), has_limp_knees(draft, legs, &wanted.scale));
     for index in 0..draft.robot.joints.len() {
         let (file, pinned) = (draft.file_joint(index), draft.pinned(index));
         let in_leg = legs.iter().any(|leg| leg.limb.bodies.contains(&(index + 1)));
         set_limits(draft, index, in_leg, &wanted, &mut guessed);
         set_losses(draft, index, &mut guessed);
+        let believed = !(in_leg && limp);
         let given = Given {
-            kp_nm: pinned.kp_nm.or(file.kp_nm),
-            kd_nms: pinned.kd_nms.or(file.kd_nms),
+            kp_nm: pinned.kp_nm.or(file.kp_nm.filter(|_| believed)),
+            kd_nms: pinned.kd_nms.or(file.kd_nms.filter(|_| believed)),
             armature_kgm2: pinned.armature_kgm2.or(file.armature_kgm2),
         };
         wanted.tune(&mut draft.robot, index, given);
@@ -70,6 +72,22 @@ pub(super) fn choose(draft: &mut Draft, legs: &[Leg]) {
         draft.notes.push(format!("an action scale of {:.2} rad was chosen from the stride", wanted.action_scale_rad));
         wanted.action_scale_rad
     });
+}
+
+/// Whether the file's gains are too weak to stand on, as those are that were only meant for posing the model. A file that
+/// names its feet is a finished scene, and is believed.
+fn has_limp_knees(draft: &mut Draft, legs: &[Leg], scale: &Scale) -> bool {
+    let knees = legs.iter().map(|leg| leg.limb.knee_body() - 1).filter(|&knee| draft.pinned(knee).kp_nm.is_none());
+    let stiffest_nm = knees.filter_map(|knee| draft.file_joint(knee).kp_nm).reduce(f64::max);
+    let limp_nm = stiffest_nm.filter(|&kp_nm| kp_nm < LEAST_KNEE_KP * scale.torque_nm && !draft.inputs.declares_feet());
+    draft.notes.extend(limp_nm.map(|kp_nm| {
+        let remedy = "set `kp_nm` and `kd_nms` in the profile to keep them";
+        format!(
+            "a knee gain of {} N·m/rad cannot carry the robot, so the legs' gains were replaced; {remedy}",
+            significant(kp_nm)
+        )
+    }));
+    limp_nm.is_some()
 }
 
 fn set_limits(draft: &mut Draft, index: usize, in_leg: bool, wanted: &Wanted, guessed: &mut Guessed) {

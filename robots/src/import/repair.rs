@@ -45,6 +45,12 @@ pub(super) fn inertials(draft: &mut Draft) -> Result<(), RobotError> {
             draft.repaired.push(index);
         }
     }
+    let mut masses_kg = draft.inputs.tree.links.iter().filter_map(|link| Some(link.inertial?.mass_kg));
+    if let Some(first_kg) = masses_kg.next().filter(|&first_kg| masses_kg.all(|mass_kg| mass_kg == first_kg)) {
+        draft
+            .notes
+            .push(format!("every link has a mass of {first_kg} kg, which was taken but looks like a placeholder"));
+    }
     let token = format!("moving bodies with no mass were given {:.1e} kg", TOKEN_MASS * total_kg);
     note(&mut draft.notes, &token, massless);
     note(&mut draft.notes, "inertias too large for the whole robot were scaled to their bodies' size", oversized);

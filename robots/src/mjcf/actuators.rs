@@ -1,8 +1,10 @@
 //! Actuators, as the gains and torque limits of the joints that they drive.
 
+use super::couplings;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
 use super::model::Model;
+use crate::tree::MAX_LOOPS;
 use crate::{PHYSICS_STEP_S, RobotError};
 
 const REMEDY: &str = "drive each hinge with a <position>, <motor> or affine <general> actuator";
@@ -70,14 +72,25 @@ pub fn read<'a>(
 ) -> Result<(), RobotError> {
     let mut driven = vec![false; model.tree.links.len()];
     let (mut actuators, mut damping_ratios, mut dampers) = (Vec::new(), Vec::new(), Vec::new());
+    let options = Styled::merged(root, root.all("option"));
+    let disabled = options.source("actuatorgroupdisable").numbers("actuatorgroupdisable", 1, 31)?.unwrap_or_default();
     for element in root.items("actuator") {
+        let (actuator, own_name) = (defaults.style(element, None)?, element.name().unwrap_or("unnamed"));
+        if disabled.contains(&actuator.number("group", 0.0)?) {
+            model.note("actuators that `actuatorgroupdisable` turns off are left out", own_name);
+            continue;
+        }
+        let is_tendon = |name: &&str| root.items("tendon").any(|tendon| tendon.name() == Some(name));
+        if let Some(tendon) = element.text("tendon").filter(|_| model.tree.loops.len() <= MAX_LOOPS).filter(is_tendon) {
+            couplings::tie_tendons(root, own_name, &[tendon], model);
+            continue;
+        }
         let Some(name) = element.text("joint").or(element.text("jointinparent")) else {
             return Err(element.error("drives something other than a joint, which cannot be simulated", REMEDY));
         };
         let Some(&link) = model.link_of_joint.get(name) else {
             return Err(element.error(format!("drives `{name}`, which is not a hinge or slide of the robot"), REMEDY));
         };
-        let actuator = defaults.style(element, None)?;
         actuators.push((Law::read(&actuator)?, actuator, name, link));
     }
     // Files often pair a servo with a motor, or with a velocity actuator that stands for its damping.
@@ -109,9 +122,13 @@ pub fn read<'a>(
     if let Some(effective_kgm2) = effective_kgm2.filter(|_| !steps_as_ours) {
         steady(model, &effective_kgm2);
     }
-    let undriven = model.tree.links.iter().zip(driven).filter(|(_, driven)| !driven);
-    let passive: Vec<_> = undriven.filter_map(|(link, _)| Some(link.joint.as_ref()?.name.clone())).collect();
-    for name in passive {
+    let undriven = model.tree.links.iter_mut().zip(driven).filter(|(_, driven)| !driven);
+    let passive = undriven.filter_map(|(link, _)| link.joint.as_mut()).map(|joint| {
+        // The motor that it gets needs a rotor, or its gains would have to be next to nothing.
+        joint.armature_kgm2 = joint.armature_kgm2.filter(|&armature_kgm2| armature_kgm2 > 0.0);
+        joint.name.clone()
+    });
+    for name in passive.collect::<Vec<_>>() {
         model.note("joints with no actuator are driven or locked like any other", &name);
     }
     Ok(())
@@ -138,6 +155,9 @@ fn drive(law: &Law, actuator: &Styled, name: &str, link: usize, model: &mut Mode
     let forces = [actuator.limits("forcelimited", "forcerange")?, of_controls, saturation];
     let limits = forces.into_iter().flatten().map(|range| model.symmetric(range, name) * gear.abs());
     let limit_nm = limits.reduce(f64::min);
+    if actuator.number("delay", 0.0)? > 0.0 {
+        model.note("actuators act at once, without their `delay`", name);
+    }
     if law.filtered {
         model.note("actuators act at once, without their filter", name);
     }

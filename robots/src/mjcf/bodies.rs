@@ -46,13 +46,34 @@ impl<'a> Model<'a> {
                 root.error("has no <body> in its <worldbody>", "give the file that holds or includes the robot")
             );
         };
+        let mut hinged = Vec::new();
+        for &body in &bodies {
+            let joints = reader.joints(&reader.parts(body.element, body.class)?)?;
+            hinged.push(matches!(joints[..], [(_, "hinge")]));
+        }
+        if hinged[robot] && hinged.iter().filter(|&&hinged| hinged).count() > 1 {
+            let problem = "and other limbs hang from the world: MuJoCo fused the trunk into it when it read a URDF, and \
+                           the trunk's mass is lost";
+            return Err(bodies[robot].element.error(problem, "give the URDF itself"));
+        }
         let qpos_before = |body: usize| sizes[..body].iter().map(|(_, qpos)| qpos).sum();
         let model = &mut reader.model;
         model.qpos_before = qpos_before(robot);
         model.qpos_count = qpos_before(bodies.len());
         model.tree.name = root.text("model").unwrap_or_default().to_owned();
+        let paired: HashSet<_> =
+            root.items("contact").flat_map(|pair| [pair.text("geom1"), pair.text("geom2")]).flatten().collect();
         for geom in tagged(&world, "geom") {
-            model.grounds.push(defaults.style(geom.element, geom.class)?);
+            let styled = defaults.style(geom.element, geom.class)?;
+            let up = (geom.body_from_frame * compiler.pose(&styled)?).rotation * DVec3::Z;
+            let kind = styled.text("type").unwrap_or("sphere");
+            let collides = styled.number("contype", 1.0)? != 0.0 || styled.number("conaffinity", 1.0)? != 0.0;
+            let is_paired = geom.element.name().is_some_and(|name| paired.contains(name));
+            if (collides || is_paired) && !(kind == "plane" && up.z > 1.0 - 1e-9) {
+                let remark = "the scene's own ground and obstacles are left out, and the task's terrain is used";
+                model.note(remark, geom.element.name().unwrap_or(kind));
+            }
+            model.grounds.push(styled);
         }
         for (index, body) in bodies.iter().enumerate().filter(|&(index, _)| index != robot) {
             model.note("bodies that are not part of the robot are left out", body.element.name().unwrap_or("unnamed"));
@@ -196,9 +217,8 @@ impl<'a> Reader<'a, '_> {
     /// The next link's joint, and its `ref`.
     fn joint(&mut self, styled: &Styled, kind: &str, body_from_frame: DQuat) -> Result<(LinkJoint, f64), RobotError> {
         let (element, link) = (styled.element, self.model.tree.links.len());
-        if !matches!(kind, "hinge" | "slide") {
-            let problem = format!("is a {kind} joint, but only hinges can be simulated below the root");
-            return Err(element.error(problem, "replace it with hinges"));
+        if kind == "free" {
+            return Err(element.error("is a free joint below the root", "replace it with hinges"));
         }
         let name = element.name().map_or_else(|| format!("joint_{link}"), str::to_owned);
         if self.model.link_of_joint.insert(name.clone(), link).is_some() {
@@ -212,12 +232,16 @@ impl<'a> Reader<'a, '_> {
         if [higher_damping, higher_stiffness] != [[0.0; 2]; 2] || styled.text("springdamper").is_some() {
             self.model.note("joints keep only their linear `stiffness` and `damping`", &name);
         }
+        if styled.text("actuatorgravcomp") == Some("true") {
+            self.model.note("gravity is not compensated", &name);
+        }
         if contacts::has_custom_solver(styled)? {
             self.model.note("joint limits and dry friction use MuJoCo's default solref, solimp and margin", &name);
         }
         let torques = styled.limits("actuatorfrclimited", "actuatorfrcrange")?;
         let joint = LinkJoint {
             slides: kind == "slide",
+            compound: (kind == "ball").then_some("ball"),
             axis: body_from_frame * axis,
             range_rad: styled.limits("limited", "range")?.map(|range| range.map(|end| end * unit)),
             damping_nms: Some(damping),

@@ -48,7 +48,7 @@ impl Compiler {
             least_inertia_kgm2: settings.number("boundinertia", 0.0)?,
             balance_inertia: flag("balanceinertia")?,
             total_mass_kg: Some(settings.number("settotalmass", 0.0)?).filter(|&mass| mass > 0.0),
-            source: Source { path: Some(path.to_owned()), original: None, text: String::new(), format: Format::Mjcf },
+            source: Source::new(Some(path), String::new(), Format::Mjcf),
             mesh_folder: settings.text("meshdir").or(settings.text("assetdir")).unwrap_or_default().to_owned(),
             strip_path: flag("strippath")?,
             euler_sequence: euler_sequence.to_owned(),

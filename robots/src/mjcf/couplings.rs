@@ -4,20 +4,17 @@ use super::defaults::{Defaults, Styled};
 use super::element::Element;
 use super::model::Model;
 use crate::RobotError;
+use crate::tree::{Loop, MAX_LOOPS};
 
-/// Refuses a closed loop. This comes first, since the passive joints that it brings are only its symptoms.
-pub fn refuse_loops<'a>(root: &'a Element, defaults: &Defaults<'a>) -> Result<(), RobotError> {
-    let closes_loop = |equality: &&Element| equality.tag != "joint" && !ties_to_world(equality);
-    let Some(equality) = active(root, defaults)?.into_iter().find(closes_loop) else { return Ok(()) };
-    let problem = format!("ties `{}` into a closed loop, which cannot be simulated", ends(equality).join("` and `"));
-    Err(equality.error(problem, "remove the loop's passive bodies and drive the joint that it moves"))
-}
-
-/// Turns joint equalities into mimic joints or fixed ones, and notes the other ties that are left out.
+/// Records closed loops, turns joint equalities into mimic joints or fixed ones, and notes the ties that are left out.
 pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model) -> Result<(), RobotError> {
     for equality in active(root, defaults)? {
         if ties_to_world(equality) {
             model.note("bodies tied to the world are set free", ends(equality)[0]);
+            continue;
+        }
+        if equality.tag != "joint" {
+            close_loop(root, equality, model)?;
             continue;
         }
         let name = equality.required("joint1")?;
@@ -35,6 +32,37 @@ pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model) -
         model.note("tendons are left out, with their limits and springs", tendon.name().unwrap_or("unnamed"));
     }
     Ok(())
+}
+
+fn close_loop(root: &Element, equality: &Element, model: &mut Model) -> Result<(), RobotError> {
+    let ends = ends(equality);
+    let name = equality.name().map_or_else(|| ends.join(" to "), str::to_owned);
+    if model.tree.loops.len() > MAX_LOOPS {
+        return Ok(());
+    }
+    let link_of = |end: &&str| match equality.text("site1") {
+        Some(_) => model.sites.iter().find(|site| site.name == *end).map(|site| site.link),
+        None => model.tree.links.iter().position(|link| link.name == *end),
+    };
+    match (equality.tag.as_str(), &ends.iter().filter_map(link_of).collect::<Vec<_>>()[..]) {
+        ("connect" | "weld", &[a, b]) => model.tree.close_loop(&name, a, b),
+        ("connect" | "weld", _) => model.note("ties to bodies that are not part of the robot are left out", &name),
+        ("tendon", _) => tie_tendons(root, &name, &ends, model),
+        _ => return Err(equality.error("is a kind of equality that cannot be simulated", "remove it")),
+    }
+    Ok(())
+}
+
+/// Records the joints that some tendons span as a loop.
+pub fn tie_tendons(root: &Element, name: &str, tendons: &[&str], model: &mut Model) {
+    let named = root.items("tendon").filter(|tendon| tendon.name().is_some_and(|name| tendons.contains(&name)));
+    let parts: Vec<_> = named.flat_map(|tendon| &tendon.children).collect();
+    let site = |part: &&Element| model.sites.iter().find(|site| Some(site.name) == part.text("site")).map(|it| it.link);
+    if let [first, .., last] = parts.iter().filter_map(site).collect::<Vec<_>>()[..] {
+        return model.tree.close_loop(name, first, last);
+    }
+    let links = parts.iter().filter_map(|part| model.link_of_joint.get(part.text("joint")?).copied()).collect();
+    model.tree.loops.push(Loop { name: name.into(), links });
 }
 
 fn active<'a>(root: &'a Element, defaults: &Defaults<'a>) -> Result<Vec<&'a Element>, RobotError> {

@@ -52,7 +52,11 @@ impl Element {
         let parse = |word: &str| word.parse::<f64>().ok().filter(|number| number.is_finite());
         match text.split_whitespace().map(parse).collect::<Option<Vec<f64>>>() {
             Some(numbers) if (least..=most).contains(&numbers.len()) => Ok(Some(numbers)),
-            _ => {
+            Some(_) => {
+                let problem = format!("has {attribute}=\"{text:.80}\", which {}", xml::miscount(text, least, most));
+                Err(self.error(problem, "correct it"))
+            }
+            None => {
                 let count = if least == most { most.to_string() } else { format!("{least} to {most}") };
                 Err(self.error(
                     format!("has {attribute}=\"{text:.80}\""),

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DMat3, DQuat, DVec3};
 
 use super::compiler::{Compiler, turn_z_to};
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
+use super::mass;
 use crate::tree::{Form, Solid};
 use crate::{Geometry, Pose, RobotError};
 
@@ -58,9 +59,42 @@ impl<'a> Assets<'a> {
         let [w, x, y, z] = mesh.array("refquat")?.unwrap_or([1.0, 0.0, 0.0, 0.0]);
         let reference = Pose {
             position_m: scale * DVec3::from(mesh.array("refpos")?.unwrap_or_default()),
-            rotation: glam::DQuat::from_xyzw(x, y, z, w).normalize(),
+            rotation: DQuat::from_xyzw(x, y, z, w).normalize(),
         };
         Ok((Form::Mesh { path: compiler.mesh_path(mesh.text("file").unwrap_or(name)), scale }, reference.inverse()))
+    }
+
+    /// The frame and `size` that MuJoCo gives a primitive which names a mesh: those of the box that has the mesh's
+    /// inertia. `None` if the mesh cannot be read.
+    fn fit(
+        &self,
+        geom: &Styled,
+        kind: &str,
+        form: &Form,
+        compiler: &Compiler,
+    ) -> Result<Option<(Pose, DVec3)>, RobotError> {
+        let Some(triangles) = compiler.source.triangles(form) else { return Ok(None) };
+        let rule = geom.text("mesh").and_then(|name| self.meshes.get(name)?.text("inertia"));
+        let solid = mass::of_mesh(&triangles, rule == Some("exact"));
+        if !(solid.mass_kg > 0.0 && solid.inertia_kgm2.is_finite()) {
+            return Ok(None);
+        }
+        let (moments, axes) = solid.principal();
+        let mut order = [0, 1, 2];
+        order.sort_by(|&a, &b| moments[b].total_cmp(&moments[a]));
+        let [x, y, _] = order.map(|axis| axes.col(axis));
+        let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
+        let squares_m2 =
+            (moments.element_sum() - 2.0 * DVec3::from(order.map(|axis| moments[axis]))) * 1.5 / solid.mass_kg;
+        let half_m = squares_m2.map(|square| square.max(0.0).sqrt());
+        let radius_m = half_m.x.midpoint(half_m.y);
+        let size = match kind {
+            "sphere" => DVec3::splat(half_m.element_sum() / 3.0),
+            "capsule" => DVec3::new(radius_m, (half_m.z - radius_m / 2.0).max(0.0), 0.0),
+            "cylinder" => DVec3::new(radius_m, half_m.z, 0.0),
+            _ => half_m,
+        };
+        Ok(Some((Pose { position_m: solid.com_m, rotation }, size * geom.number("fitscale", 1.0)?)))
     }
 
     fn colour(&self, geom: &Styled) -> Result<Option<[f32; 4]>, RobotError> {
@@ -88,22 +122,26 @@ impl<'a> Geom<'a> {
             let round = matches!(kind, "capsule" | "cylinder");
             size = DVec3::new(size.x, if round { half_length_m } else { size.x }, half_length_m);
         }
+        let mut mesh_form = None;
+        if kind == "mesh" || styled.text("mesh").is_some() {
+            let (form, geom_from_mesh) = assets.mesh(&styled, compiler)?;
+            pose = pose * geom_from_mesh;
+            match (kind != "mesh").then(|| assets.fit(&styled, kind, &form, compiler)).transpose()?.flatten() {
+                Some((mesh_from_fit, fitted)) => (pose, size) = (pose * mesh_from_fit, fitted),
+                None => mesh_form = Some(form),
+            }
+        }
         let (radius_m, half_length_m) = (size.x, size.y);
-        let (form, smallest_m) = match kind {
-            "plane" | "hfield" | "sdf" => {
+        let (form, smallest_m) = match (kind, mesh_form) {
+            ("plane" | "hfield" | "sdf", _) => {
                 let problem = format!("is a {kind} on the robot, which cannot be simulated");
                 return Err(styled.element.error(problem, "make it a primitive or a mesh"));
             }
-            // MuJoCo fits a primitive that names a mesh to that mesh.
-            _ if kind == "mesh" || styled.text("mesh").is_some() => {
-                let (form, geom_from_mesh) = assets.mesh(&styled, compiler)?;
-                pose = pose * geom_from_mesh;
-                (form, f64::INFINITY)
-            }
-            "sphere" => (Form::Primitive(Geometry::Sphere { radius_m }), radius_m),
-            "capsule" => (Form::Primitive(Geometry::Capsule { radius_m, half_length_m }), size.x.min(size.y)),
-            "cylinder" => (Form::Primitive(Geometry::Cylinder { radius_m, half_length_m }), size.x.min(size.y)),
-            "box" => (Form::Primitive(Geometry::Box { half_size_m: size }), size.min_element()),
+            (_, Some(form)) => (form, f64::INFINITY),
+            ("sphere", _) => (Form::Primitive(Geometry::Sphere { radius_m }), radius_m),
+            ("capsule", _) => (Form::Primitive(Geometry::Capsule { radius_m, half_length_m }), size.x.min(size.y)),
+            ("cylinder", _) => (Form::Primitive(Geometry::Cylinder { radius_m, half_length_m }), size.x.min(size.y)),
+            ("box", _) => (Form::Primitive(Geometry::Box { half_size_m: size }), size.min_element()),
             _ => {
                 let radius_m = size.min_element();
                 pose = pose * Pose::turned(turn_z_to(DVec3::AXES[size.max_position()]));

@@ -61,7 +61,7 @@ fn of_geom(geom: &Geom, compiler: &Compiler) -> Result<Option<Inertial>, RobotEr
         (Form::Primitive(geometry), None) => of_primitive(*geometry),
         (Form::Mesh { path, .. }, None) => {
             let rule = geom.mesh.as_ref().map(|mesh| mesh.keyword("inertia", &["legacy", "exact"])).transpose()?;
-            let triangles = compiler.source.mesh(&geom.solid);
+            let triangles = compiler.source.triangles(&geom.solid.form);
             let unit = triangles.map(|triangles| of_mesh(&triangles, rule.flatten() == Some("exact")));
             unit.filter(|unit| unit.mass_kg > 0.0).ok_or_else(|| {
                 let problem = format!("takes its mass from `{path}`, which cannot be read as a solid");
@@ -101,7 +101,7 @@ fn of_primitive(geometry: Geometry) -> Inertial {
 }
 
 /// A mesh of unit density, as tetrahedra from its centre. Unless `exact`, MuJoCo counts inward-facing ones as solid.
-fn of_mesh(triangles: &[[DVec3; 3]], exact: bool) -> Inertial {
+pub fn of_mesh(triangles: &[[DVec3; 3]], exact: bool) -> Inertial {
     let outer = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
     let about = |apex_m: DVec3| {
         let (mut volume, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);

@@ -30,7 +30,6 @@ pub fn read(path: &Path, text: &str) -> Result<LinkTree, RobotError> {
     let (root, _) = Element::parse(path, text)?;
     let compiler = Compiler::read(&root, path)?;
     let defaults = Defaults::read(&root)?;
-    couplings::refuse_loops(&root, &defaults)?;
     let mut model = Model::read(&root, &compiler, &defaults)?;
     couplings::read(&root, &defaults, &mut model)?;
     stance::read_keyframe(&root, &mut model)?;

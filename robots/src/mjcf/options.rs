@@ -16,7 +16,8 @@ pub fn read(root: &Element) -> Result<Options, RobotError> {
     let options = Styled::merged(root, root.all("option"));
     let flags = Styled::merged(root, root.items("option"));
     let differs = |name, ours| options.text(name).is_some_and(|theirs| theirs != ours);
-    let switched = ["constraint", "frictionloss", "limit", "contact", "spring", "damper", "gravity", "actuation"];
+    let switched =
+        ["constraint", "equality", "frictionloss", "limit", "contact", "spring", "damper", "gravity", "actuation"];
     let found = [
         (options.number("timestep", 0.002)? != PHYSICS_STEP_S, "a step of 5 ms"),
         (differs("integrator", "Euler") || flags.text("eulerdamp") != Some("disable"), "explicit Euler integration"),
@@ -25,6 +26,8 @@ pub fn read(root: &Element) -> Result<Options, RobotError> {
         (options.number("noslip_iterations", 0.0)? > 0.0, "no no-slip pass"),
         (options.array("gravity")?.is_some_and(|gravity| gravity != [0.0, 0.0, -GRAVITY_MPS2]), "gravity of 9.81 m/s²"),
         (options.number("density", 0.0)? > 0.0 || options.number("viscosity", 0.0)? > 0.0, "no air resistance"),
+        (flags.text("override") == Some("enable"), "no contact override"),
+        (root.all("compiler").any(|it| it.text("fitaabb") == Some("true")), "no `fitaabb`"),
         (switched.iter().any(|name| flags.text(name) == Some("disable")), "no force disabled"),
     ];
     let steps_as_ours = !found[0].0 && !found[1].0;

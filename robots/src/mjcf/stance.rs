@@ -28,8 +28,10 @@ pub fn read_keyframe(root: &Element, model: &mut Model) -> Result<(), RobotError
         model.tree.world_from_root = Some(Pose { position_m: DVec3::new(x, y, z), rotation });
         qpos = angles;
     }
-    for (joint, &angle_rad) in model.tree.links.iter_mut().filter_map(|link| link.joint.as_mut()).zip(qpos) {
-        joint.nominal_rad = Some(angle_rad);
+    let mut values = qpos.iter().copied();
+    for joint in model.tree.links.iter_mut().filter_map(|link| link.joint.as_mut()) {
+        // A ball joint has a quaternion, and can only be locked.
+        joint.nominal_rad = if joint.compound.is_some() { values.nth(3).map(|_| 0.0) } else { values.next() };
     }
     Ok(())
 }
@@ -38,8 +40,11 @@ pub fn read_keyframe(root: &Element, model: &mut Model) -> Result<(), RobotError
 fn written_qpos(model: &Model) -> Vec<f64> {
     let Pose { position_m, rotation } = model.tree.world_from_root.unwrap_or_default();
     let root = position_m.to_array().into_iter().chain([rotation.w, rotation.x, rotation.y, rotation.z]);
-    let joints = model.tree.links.iter().zip(&model.references_rad).filter(|(link, _)| link.joint.is_some());
-    root.filter(|_| model.floats).chain(joints.map(|(_, &reference_rad)| reference_rad)).collect()
+    let joints = model.tree.links.iter().zip(&model.references_rad).flat_map(|(link, &reference_rad)| {
+        let count = link.joint.as_ref().map_or(0, |joint| if joint.compound.is_some() { 4 } else { 1 });
+        std::iter::repeat_n(reference_rad, count)
+    });
+    root.filter(|_| model.floats).chain(joints).collect()
 }
 
 /// The first site that is fixed to the root and carries an inertial sensor or has `imu` in its name.

@@ -22,6 +22,7 @@ use crate::{Geometry, Inertial, Pose, Shape, TaskScale};
 #[cfg(doc)]
 use crate::{Joint, Robot};
 pub use motors::MotorProfile;
+pub use motors::matches;
 pub use written::{Authorship, Checksums};
 
 /// Overrides for one robot. The default overrides nothing.

@@ -47,7 +47,7 @@ impl<'de> Deserialize<'de> for MotorProfile {
 }
 
 /// Whether `name` is `pattern` with any text in place of each `*`.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inner = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));

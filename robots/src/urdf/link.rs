@@ -73,11 +73,19 @@ fn solid(name: &Option<String>, origin: &urdf_rs::Pose, geometry: &urdf_rs::Geom
 /// A movable joint. URDF cannot tell a limit of zero from none, so both come out as `None`.
 pub(super) fn joint(joint: &urdf_rs::Joint) -> LinkJoint {
     let limit = &joint.limit;
-    let limited = joint.joint_type != JointType::Continuous && (limit.lower != 0.0 || limit.upper != 0.0);
+    let slides = joint.joint_type == JointType::Prismatic;
+    let limited = slides || (joint.joint_type != JointType::Continuous && (limit.lower != 0.0 || limit.upper != 0.0));
+    let compound = match joint.joint_type {
+        JointType::Spherical => Some("ball"),
+        JointType::Planar => Some("planar"),
+        JointType::Floating => Some("floating"),
+        _ => None,
+    };
     LinkJoint {
         name: joint.name.clone(),
-        slides: joint.joint_type == JointType::Prismatic,
-        axis: DVec3::from(*joint.axis.xyz),
+        slides,
+        compound,
+        axis: if compound.is_some() { DVec3::Z } else { DVec3::from(*joint.axis.xyz) },
         range_rad: limited.then_some([limit.lower, limit.upper]),
         damping_nms: joint.dynamics.as_ref().map(|dynamics| dynamics.damping),
         friction_nm: joint.dynamics.as_ref().map(|dynamics| dynamics.friction),

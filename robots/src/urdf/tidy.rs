@@ -147,6 +147,10 @@ fn attribute<'a, 'input>(
     if text.contains("${") || text.contains("$(") {
         return Err(Fault(node, format!("`{shown}` is unexpanded xacro"), super::EXPAND_XACRO));
     }
+    if text.split_whitespace().all(valid) {
+        let problem = format!("`{name}` of <{tag}> is `{shown}`, which {}", xml::miscount(text, count, count));
+        return Err(Fault(node, problem, "correct it"));
+    }
     let problem = format!("`{name}` of <{tag}> is `{shown}`, but must be {count} finite number(s)");
     Err(Fault(node, problem, "write numbers with a decimal point, and separate them with spaces"))
 }

@@ -71,6 +71,16 @@ fn downloads_once_and_mends_a_damaged_copy() {
 }
 
 #[test]
+fn a_busy_or_failing_server_is_asked_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = Cache { folder: folder.path().to_owned() };
+    let replies = [(429, ""), (200, MESH), (503, ""), (200, URDF)];
+    let (origin, server) = serve(replies.map(|(status, text)| (status, text.to_owned())).to_vec());
+    assert_eq!(cache.fetch(&entry(), &origin).unwrap(), 2);
+    server.join().unwrap();
+}
+
+#[test]
 fn wrong_answers_leave_the_cache_empty() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache { folder: folder.path().to_owned() };

@@ -153,8 +153,7 @@ fn what_cannot_be_simulated_is_refused_by_name() {
     let leg = r#"<body name="leg"><joint name="hip"/><geom size="0.1"/></body>"#;
     let mesh = r#"<asset><mesh file="absent.stl"/></asset>"#;
     for (inside, sections, named) in [
-        (r#"<body><joint name="socket" type="ball"/></body>"#, "", "`socket`"),
-        (leg, r#"<equality><connect body1="leg" body2="trunk" anchor="0 0 0"/></equality>"#, "closed loop"),
+        (r#"<body><joint name="socket" type="free"/></body>"#, "", "`socket`"),
         (leg, r#"<actuator><motor name="winch" tendon="rope"/></actuator>"#, "`winch`"),
         (leg, r#"<actuator><muscle name="calf" joint="hip"/></actuator>"#, "`calf`"),
         (leg, r#"<actuator><motor joint="hpi"/></actuator>"#, "`hpi`"),

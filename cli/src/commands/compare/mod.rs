@@ -22,7 +22,7 @@ use self::experiments::{Experiment, Lab, Row};
 use super::design::EffortArg;
 use super::design::constraints::ConstraintArgs;
 use crate::exit::{BadInput, stop_at_signals};
-use crate::options::{AdapterArgs, ModelArgs, load_model, resolve_all, robots_named};
+use crate::options::{AdapterArgs, ModelArgs, ReadArgs, load_model};
 use crate::task_args::TaskArgs;
 use crate::terminal::{Meter, table};
 
@@ -40,6 +40,8 @@ pub struct Args {
     /// Robot files, folders, built-in or catalogue names, or groups
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The folder for the figures and plots
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -161,14 +163,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (constraints, task) = args.constraints.with_task(Space::Paper, &args.task, &model.card.task)?;
     let loaded = Constraints { payload_kg: task.payload_kg, ..constraints.clone() };
     let (experiments, mut spaces) = (args.experiments()?, Vec::new());
-    for (given, imported) in resolve_all(&args.robots)? {
+    for (given, imported) in args.reading.resolve_all(&args.robots)? {
         spaces.push(
             DesignSpace::new(&imported.robot, &loaded.for_file(&imported))
                 .map_err(|error| BadInput(format!("{given}: {error}")))?,
         );
     }
     let mut population: Vec<Robot> = spaces.iter().map(DesignSpace::original).collect();
-    population.extend(robots_named(if args.train_steps > 0 { &args.train_on } else { &[] })?);
+    population.extend(args.reading.robots_named(if args.train_steps > 0 { &args.train_on } else { &[] })?);
 
     let compute = Compute::open(args.adapter.open()?)?;
     let effort = args.effort.map_or(EffortLevel::suited_to(&compute), EffortLevel::from);

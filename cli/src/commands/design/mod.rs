@@ -13,7 +13,7 @@ use bodyshop_record::{RobotResult, Verdict};
 
 use self::constraints::ConstraintArgs;
 use crate::exit::{self, stop_at_signals};
-use crate::options::{ModelArgs, RankArgs};
+use crate::options::{ModelArgs, RankArgs, ReadArgs};
 use crate::task_args::TaskArgs;
 use crate::terminal::{Console, log_line};
 
@@ -30,6 +30,8 @@ pub struct Args {
     /// Robot files, folders, built-in or catalogue names, groups, or sets such as generated:quadruped:20
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -98,6 +100,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         adapts: !args.no_adapt,
         battery_wh: args.battery_wh,
         seed: args.seed,
+        reading: args.reading.options(),
         ..DesignJob::new(args.robots, args.out, model)
     };
     let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;

@@ -4,6 +4,8 @@ pub(super) mod cloud;
 mod point;
 pub(super) mod sole;
 
+use std::collections::BTreeSet;
+
 use cloud::Ball;
 use glam::{DQuat, DVec3};
 
@@ -11,7 +13,8 @@ use super::draft::{Draft, best, note, primitive};
 use super::leg::Leg;
 use super::limb::{self, Limb};
 use super::posture;
-use crate::{Foot, Pose, RobotError, Shape};
+use crate::tree::{Form, Solid};
+use crate::{Foot, Pose, RobotError, Shape, significant};
 
 /// No further mesh of a foot is read after so many solids, or points.
 const MAX_MESHES: usize = 32;
@@ -36,6 +39,8 @@ struct Outline {
     shapes: Vec<Option<Shape>>,
     /// A mesh could not be read.
     incomplete: bool,
+    /// On meshes that were in other units.
+    notes: Vec<String>,
 }
 
 impl Outline {
@@ -51,11 +56,13 @@ impl Outline {
                 continue;
             }
             let triangles = (index < MAX_MESHES && outline.balls.len() < MAX_POINTS)
-                .then(|| draft.inputs.source.mesh(solid))
+                .then(|| draft.inputs.source.triangles(&solid.form))
                 .flatten();
-            let vertices = triangles.iter().flatten().flatten().map(|&vertex| body_from_solid.point(vertex));
-            let balls: Vec<_> = vertices.map(|centre_m| Ball { centre_m, radius_m: 0.0, solid: index }).collect();
-            // A mesh many times the leg's size is in other units than the file says.
+            let vertices_m: Vec<_> = triangles.into_iter().flatten().flatten().collect();
+            let unit = outline.unit_of(solid, &vertices_m, leg_m);
+            let ball =
+                |vertex_m| Ball { centre_m: body_from_solid.point(vertex_m * unit), radius_m: 0.0, solid: index };
+            let balls: Vec<_> = vertices_m.into_iter().map(ball).collect();
             if balls.is_empty() || balls.iter().any(|ball| ball.reach_m() > 10.0 * leg_m) {
                 outline.incomplete = true;
             } else {
@@ -63,6 +70,20 @@ impl Outline {
             }
         }
         outline
+    }
+
+    /// What a mesh must be scaled by, if it is so much larger or smaller than the leg that its unit is mistaken.
+    fn unit_of(&mut self, solid: &Solid, vertices_m: &[DVec3], leg_m: f64) -> f64 {
+        let [low_m, high_m] = [DVec3::min, DVec3::max].map(|pick| vertices_m.iter().copied().reduce(pick));
+        let (Form::Mesh { path, .. }, Some((low_m, high_m))) = (&solid.form, low_m.zip(high_m)) else { return 1.0 };
+        let length_m = (high_m - low_m).max_element();
+        let (unit, cause) = match length_m / leg_m {
+            ..0.002 => (1000.0, "in metres already, and scaled as if in millimetres"),
+            10.0.. => (0.001, "in millimetres; give it a scale of 0.001"),
+            _ => return 1.0,
+        };
+        self.notes.push(format!("mesh `{path}` is {} m long, so it was taken to be {cause}", significant(length_m)));
+        unit
     }
 }
 
@@ -76,7 +97,7 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
     posture::neutral(draft, &bodies);
     let poses = draft.robot.stance();
     let links = &draft.inputs.tree.links;
-    let mut fits = Vec::new();
+    let (mut fits, mut remarks) = (Vec::new(), BTreeSet::new());
     for (index, limb) in limb::legs_to(draft, &poses, &bodies).into_iter().enumerate() {
         let (body, pointed) = (limb.last(), limb.is_pointed(bodies.len()));
         let (mut link, mut shapes) = (foot_links[index], stated_shapes(draft, index, body));
@@ -86,7 +107,8 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
             let fit;
             (shapes, fit) = if pointed {
                 let blind_tip_m = drawn_level * DVec3::NEG_Z * limb.length_m;
-                let (sphere, fit) = point::fit(&outline, &limb, blind_tip_m);
+                let (sphere, fit) =
+                    point::fit(&outline, &limb, blind_tip_m, about_level * draft.robot.axis(&poses, limb.knee_body()));
                 (vec![sphere], fit)
             } else {
                 let blind_level = if posture::is_stated(draft, &limb) { about_level } else { drawn_level };
@@ -95,10 +117,12 @@ pub(super) fn place(draft: &mut Draft, foot_links: &[usize]) -> Result<Vec<Leg>,
             if draft.inputs.profile.feet.is_none() {
                 link = carrier(draft, &outline, fit, pointed).unwrap_or(link);
             }
+            remarks.extend(outline.notes);
             fits.push((fit, links[link].name.as_str()));
         }
         draft.robot.feet.push(Foot { name: links[link].name.as_str().into(), body, shapes, mirror: None });
     }
+    draft.notes.extend(remarks);
     let named = |wanted: fn(Fit) -> bool| fits.iter().filter(move |(fit, _)| wanted(*fit)).map(|&(_, name)| name);
     note(&mut draft.notes, "feet were found, with the file's own shapes", named(|fit| matches!(fit, Fit::Kept(_))));
     note(

@@ -9,7 +9,7 @@ use crate::import::limb::Limb;
 use crate::{Geometry, Pose, Shape};
 
 /// `blind_tip_m` is where the leg is taken to end if nothing in the file says.
-pub(super) fn fit(outline: &Outline, leg: &Limb, blind_tip_m: DVec3) -> (Shape, Fit) {
+pub(super) fn fit(outline: &Outline, leg: &Limb, blind_tip_m: DVec3, knee_axis: DVec3) -> (Shape, Fit) {
     let sphere =
         |centre_m, radius_m| Shape { owner_from_shape: Pose::at(centre_m), geometry: Geometry::Sphere { radius_m } };
     let farthest = best(&outline.balls, |ball| ball.reach_m());
@@ -18,6 +18,14 @@ pub(super) fn fit(outline: &Outline, leg: &Limb, blind_tip_m: DVec3) -> (Shape, 
         let tip_m = if leg.tip_m.length() > 0.1 * leg.length_m { leg.tip_m } else { blind_tip_m };
         return (sphere(tip_m, 0.045 * leg.length_m), Fit::Estimated);
     };
+    // A locked wheel meets the ground below its axle, however the shank leans.
+    if let Some(Shape { owner_from_shape: wheel, geometry: Geometry::Cylinder { radius_m, .. } }) =
+        outline.shapes[farthest.solid]
+        && radius_m > 0.1 * leg.length_m
+        && (wheel.rotation * DVec3::Z).dot(knee_axis).abs() > 0.95
+    {
+        return (sphere(wheel.position_m, radius_m), Fit::Fitted);
+    }
     let round = outline.balls.iter().filter(|ball| ball.radius_m > 0.0 && ball.reach_m() > 0.9 * farthest.reach_m());
     if let Some(&Ball { centre_m, radius_m, solid }) = best(round, |ball| ball.reach_m()) {
         let shape = sphere(centre_m, radius_m);

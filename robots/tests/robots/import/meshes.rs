@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use bodyshop_robots::{Geometry, load};
+use bodyshop_robots::{Geometry, export, load};
 
 use super::*;
 
@@ -52,12 +52,7 @@ fn mesh(name: &str) -> String {
 
 /// Loads `text` from a package that also holds one mesh file.
 fn in_package(text: &str, name: &str, bytes: &[u8]) -> Imported {
-    let package = tempfile::tempdir().unwrap();
-    for (folder, name, bytes) in [("urdf", "robot.urdf", text.as_bytes()), ("meshes", name, bytes)] {
-        std::fs::create_dir(package.path().join(folder)).unwrap();
-        std::fs::write(package.path().join(folder).join(name), bytes).unwrap();
-    }
-    load(&package.path().join("urdf/robot.urdf")).unwrap()
+    load_first(&[("urdf/robot.urdf", text.as_bytes()), (&format!("meshes/{name}"), bytes)]).unwrap()
 }
 
 #[test]
@@ -93,5 +88,47 @@ fn an_absent_or_broken_mesh_is_estimated_with_a_note() {
         let Geometry::Box { half_size_m } = imported.robot.feet[0].shapes[0].geometry else { panic!("not a box") };
         assert!((0.07..0.13).contains(&half_size_m.x) && half_size_m.y < half_size_m.x);
         assert_sound_stance(&imported.robot);
+    }
+}
+
+#[test]
+fn a_mesh_is_found_in_any_case_and_read_in_any_unit() {
+    let bytes = stl(&block([-60.0, -40.0, -50.0], [140.0, 40.0, -35.0]));
+    let text = robot(&two_legs("trunk", &collision("0 0 0", &mesh("foot.stl"))));
+    let plain = in_package(&text, "foot.stl", &bytes).robot;
+    assert_eq!(in_package(&text.replace("meshes/foot.stl", "Meshes/Foot.STL"), "foot.stl", &bytes).robot, plain);
+    let unscaled = in_package(&text.replace("0.001 0.001 0.001", "1 1 1"), "foot.stl", &bytes);
+    assert_eq!(unscaled.robot, plain);
+    assert!(noted(&unscaled, &["foot.stl", "200 m long", "millimetres"]));
+}
+
+#[test]
+fn export_rewrites_a_relative_path_with_backslashes() {
+    let text = robot(&two_legs("trunk", &collision("0 0 0", r#"<mesh filename="..\Meshes\foot.stl"/>"#)));
+    let bytes = stl(&block([-0.06, -0.04, -0.05], [0.14, 0.04, -0.035]));
+    let folder = folder_of(&[("urdf/r.urdf", text.as_bytes()), ("meshes/foot.stl", &bytes)]);
+    let imported = load(&folder.path().join("urdf/r.urdf")).unwrap();
+    let written = export::write(&imported, &imported.robot, &folder.path().join("a/b"), "r", &[imported.source.format]);
+    assert!(std::fs::read_to_string(&written.unwrap().files[0]).unwrap().contains(r#""../../meshes/foot.stl""#));
+}
+
+/// The sizes are those that MuJoCo 4.2 gives.
+#[test]
+fn a_primitive_that_names_a_mesh_is_fitted_to_it() {
+    let bytes = stl(&block([-10.0, -20.0, -60.0], [10.0, 20.0, 0.0]));
+    let fitted = |kind: &str| {
+        let text = format!(
+            r#"<mujoco><asset><mesh name="f" file="f.stl" scale=".001 .001 .001"/></asset>
+<worldbody><body><geom type="{kind}" mesh="f"/></body></worldbody></mujoco>"#
+        );
+        let folder = folder_of(&[("f.stl", &bytes)]);
+        let solid =
+            bodyshop_robots::mjcf::read(&folder.path().join("r.xml"), &text).unwrap().links[0].collisions[0].clone();
+        assert!(solid.link_from_solid.position_m.abs_diff_eq(DVec3::NEG_Z * 0.03, 1e-9));
+        let bodyshop_robots::tree::Form::Primitive(geometry) = solid.form else { panic!("still a mesh") };
+        DVec3::from(DVec3::AXES.map(|axis| geometry.reach_m(solid.link_from_solid.rotation.inverse() * axis)))
+    };
+    for (kind, reach_m) in [("sphere", [0.02; 3]), ("box", [0.01, 0.02, 0.03]), ("capsule", [0.015, 0.015, 0.0375])] {
+        assert!(fitted(kind).abs_diff_eq(reach_m.into(), 1e-9), "{kind}: {}", fitted(kind));
     }
 }

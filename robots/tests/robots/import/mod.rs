@@ -3,12 +3,15 @@
 mod anatomy;
 mod forms;
 mod fuzz;
+mod locks;
 mod makers;
 mod mass;
 mod meshes;
 mod profile;
 mod refusals;
 mod stance;
+mod wild;
+mod xacro;
 
 use bodyshop_robots::{Imported, Robot, RobotError, import_urdf};
 use glam::DVec3;
@@ -113,6 +116,28 @@ fn mounted(text: &str, root: &str, xyz: &str, rpy: &str) -> String {
 
 fn read(text: &str) -> Imported {
     import_urdf("test", text).unwrap()
+}
+
+/// A folder that holds the given files.
+fn folder_of<T: AsRef<[u8]>>(files: &[(&str, T)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+    folder
+}
+
+/// Loads the first of some files.
+fn load_first<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Result<Imported, RobotError> {
+    bodyshop_robots::load(&folder_of(files).path().join(files[0].0))
+}
+
+/// The built-in quadruped as a MuJoCo scene.
+fn quadruped_scene() -> String {
+    let imported = read(&bodyshop_robots::families::preset("quadruped").unwrap());
+    bodyshop_robots::export::mjcf(&imported, &imported.robot).unwrap().text
 }
 
 fn noted(imported: &Imported, words: &[&str]) -> bool {

@@ -24,10 +24,13 @@ fn faults_are_named() {
         (edit(&clean, "0 0 -0.2", "0 0 ${-calf}"), &["${-calf}", "xacro"]),
         (edit(&clean, "0 0 -0.2", "0 0 -0,2"), &["line", "`a2`", "decimal point"]),
         (edit(&clean, "0 0 -0.2", "0 x 0 -0.2"), &["`a2`", "3 finite"]),
+        (edit(&clean, r#"<axis xyz="0 1 0""#, r#"<axis xyz="0 1 0 0""#), &["a1_joint", "has four numbers"]),
         (edit(&clean, "0 0 -0.2", "0 0 nan"), &["`a2`", "finite"]),
         (clean.replace("0 0 -0.2", "0 0 -200"), &["`a2`", "metres"]),
         (edit(&clean, r#"value="1""#, r#"value="-1""#), &["`trunk`", "mass"]),
         (clean.replace(r#"value="1""#, r#"value="0""#), &["no mass"]),
+        (clean.replace(r#"value="1""#, r#"value="1e-5""#), &["masses", "0.00001 kg", "placeholders"]),
+        (clean.replace(r#"value="1""#, r#"value="1000""#), &["masses", "13000 kg", "grams"]),
         (edit(&clean, r#"<axis xyz="1 0 0""#, r#"<axis xyz="0 0 0""#), &["a0_joint", "axis"]),
         (edit(&clean, "revolute", "planar"), &["a0_joint", "planar", "revolute"]),
         (edit(&clean, "revolute", "hinge"), &["a0_joint", "`hinge`"]),
@@ -38,7 +41,10 @@ fn faults_are_named() {
         (with(&clean, &second_parent), &["`strut`", "loop"]),
         (with(&clean, "<loop_joint name='rod'/>"), &["`rod`", "loop"]),
         (with(&clean, "<gazebo><joint name='rod'><child>a2</child></joint></gazebo>"), &["`rod`", "loop"]),
-        (with(&clean, &["a", "b", "c", "d"].map(roller).concat()), &["a3_joint", "wheel"]),
+        (
+            with(&clean, &["a", "b", "c", "d"].map(roller).concat()),
+            &["wheels: a3_joint, b3_joint, c3_joint, d3_joint", "--lock"],
+        ),
     ];
     for (text, words) in cases {
         assert_says(import_urdf("test", text), words);

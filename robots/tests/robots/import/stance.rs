@@ -1,6 +1,6 @@
 //! The stance and the controller follow from the machine, and not from how its file describes it.
 
-use bodyshop_robots::{LinkTree, Pose, Profile, families, import};
+use bodyshop_robots::{Format, LinkTree, Pose, Profile, export, families, import, load};
 use glam::DQuat;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -112,5 +112,29 @@ fn the_guessed_controller_is_imports_own_and_follows_the_mass() {
         let knee = robot.joints.iter().position(|joint| !joint.held).unwrap() + 1;
         let [before, after] = [robot, loaded.with_guessed_controller()].map(|robot| robot.joints[knee].clone());
         assert!(after.actuator.kp_nm > 1.2 * before.actuator.kp_nm && after.armature_kgm2 > before.armature_kgm2);
+    }
+}
+
+#[test]
+fn a_servo_is_simulated_as_written_until_its_controller_is_replaced() {
+    let mut servo = read(&families::preset("quadruped").unwrap());
+    let own = servo.robot.clone();
+    for joint in &mut servo.robot.joints {
+        (joint.actuator.kp_nm, joint.actuator.kd_nms, joint.damping_nms) = (100.0, 0.0, 2.0);
+        joint.armature_kgm2 = 0.0;
+    }
+    let implicit = edit(&export::mjcf(&servo, &servo.robot).unwrap().text, r#"eulerdamp="disable""#, "");
+    let imported = load_first(&[("r.xml", implicit)]).unwrap();
+    let knee = &imported.robot.joints[2];
+    assert_eq!((knee.actuator.kp_nm, knee.actuator.kd_nms, knee.damping_nms), (100.0, 0.0, 2.0));
+    assert!(knee.armature_kgm2 > 0.009 && knee.added_armature_kgm2 == knee.armature_kgm2);
+
+    let folder = tempfile::tempdir().unwrap();
+    let written = export::write(&imported, &imported.robot, folder.path(), "r", &[Format::Urdf, Format::Mjcf]).unwrap();
+    for robot in written.files.iter().map(|file| load(file).unwrap().robot).chain([imported.robot.clone()]) {
+        let tuned = &robot.with_guessed_controller().joints[2];
+        assert!((tuned.actuator.kp_nm / own.joints[2].actuator.kp_nm - 1.0).abs() < 1e-6);
+        assert!(tuned.actuator.kd_nms > 0.0 && tuned.damping_nms == 0.0);
+        assert!((tuned.armature_kgm2 / own.joints[2].armature_kgm2 - 1.0).abs() < 0.1);
     }
 }
