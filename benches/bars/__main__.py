@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import card
 import cluster
 import commands
 import learner
@@ -29,6 +30,9 @@ GROUPS = {
     "mass-redesign": learner.mass_redesign,
     "one-robot": commands.one_robot,
     "many-robots": commands.many_robots,
+    "launches": card.launches,
+    "card-design": card.design,
+    "card-memory": card.memory,
     "scaling": cluster.scaling,
 }
 

@@ -41,6 +41,7 @@ class Finished:
     """A command that ran to its end."""
 
     stdout: str
+    stderr: str
     seconds: float
     host_gb: float
     gpu_gb: float | None
@@ -74,7 +75,7 @@ def execute(*command: object, watch_gpu: bool = False, **variables: str) -> Fini
         if child.returncode:
             raise subprocess.CalledProcessError(child.returncode, words, stderr=stderr.read())
         gpu_gb = None if peak is None or idle is None else peak - idle
-        return Finished(stdout.read(), seconds, ended[2].ru_maxrss * 1024 / 1e9, gpu_gb)
+        return Finished(stdout.read(), stderr.read(), seconds, ended[2].ru_maxrss * 1024 / 1e9, gpu_gb)
 
 
 def metrics_of(run: Path) -> list[Any]:

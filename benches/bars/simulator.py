@@ -9,7 +9,7 @@ from harness import Figure, Rig, execute
 
 # How many times faster than MuJoCo Warp each scene must run.
 WARP_BARS = {"unitree_go2": 5, "mit_humanoid": 3, "booster_t1": 3}
-C_MUJOCO_BAR = 3
+C_MUJOCO_BAR = 20
 SUBSTEPS = 4
 TASK_PAIRS = 11
 

@@ -2,12 +2,12 @@
 
 use bodyshop_engine::KernelForm;
 use bodyshop_robots::Robot;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Timing;
 
 /// A stage whose rate is measured.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Workload {
     /// Physics steps of 5 ms under given targets.

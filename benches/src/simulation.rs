@@ -126,6 +126,9 @@ impl<'a> Scene<'a> {
         width: usize,
         value: impl Fn(&Robot, &Joint, f64) -> f64 + Sync,
     ) -> Result<Vec<wgpu::Buffer>, EngineError> {
+        // Each is staged on the host until the next submission.
+        let bytes = 4 * CONTROL_STEPS * self.envs * width;
+        self.gpu.check_room(bytes, bytes)?;
         let input = |step| {
             let (mut rng, mut values) = (Pcg64Mcg::seed_from_u64(step as u64), vec![0f32; self.envs * width]);
             for (row, robot) in values.chunks_mut(width).zip(self.robot_of_each_env()) {

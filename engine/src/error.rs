@@ -40,6 +40,12 @@ pub enum EngineError {
          robots at once"
     )]
     OutOfMemory,
+    /// A job was refused before it began, because the host would not grant its memory.
+    #[error("this needs about {needed_mib} MiB of the host's memory, which the system refuses; use fewer environments")]
+    HostMemory {
+        /// The estimate.
+        needed_mib: usize,
+    },
     /// The device rejected a call or a kernel.
     #[error("the device rejected a call; update its driver, or report this with the output of `bodyshop doctor`: {0}")]
     Rejected(String),

@@ -88,14 +88,17 @@ impl Args {
         Ok(with_distinct_names(robots))
     }
 
-    fn settings(&self, compute: &Compute, robots: usize, from: Option<&Model>) -> Result<Settings, BadInput> {
-        let mut settings = Settings::suited_to(compute.backend(), robots);
+    fn settings(&self, compute: &Compute, robots: &[Robot], from: Option<&Model>) -> Result<Settings, BadInput> {
+        let mut settings = Settings::suited_to(compute.backend(), robots.len());
         if let Some(model) = from {
             settings.steps /= FINE_TUNING_SHARE;
             settings.network = model.card.shape.preset;
             settings.task = model.card.task.clone();
         }
-        settings = RunFolder::settings_or(&self.out, settings);
+        let network = || self.network.clone().map(toml::Value::from);
+        settings =
+            settings.overlaid(network().map(|it| ("network".into(), it)).into_iter().collect()).map_err(BadInput)?;
+        settings = RunFolder::settings_or(&self.out, settings.fitted(compute, robots));
         if let Some(path) = &self.config {
             settings = input_file::parse(path, MAX_CONFIG_MIB, |text| {
                 let remedy = "`bodyshop train --dry-run` prints every setting";
@@ -105,7 +108,7 @@ impl Args {
         settings.task = self.task.task(&settings.task)?;
         let numbers = [("steps", self.steps), ("envs", self.envs), ("seed", self.seed)];
         let numbers = numbers.map(|(key, number)| (key, number.map(toml::Value::from)));
-        let flags = numbers.into_iter().chain([("network", self.network.clone().map(toml::Value::from))]);
+        let flags = numbers.into_iter().chain([("network", network())]);
         settings.overlaid(flags.filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()).map_err(BadInput)
     }
 }
@@ -116,7 +119,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let from = args.from.as_deref().map(load_model).transpose()?;
     let (ranks, gpu) = args.ranks.join(RANK_PATIENCE)?;
     let compute = args.ranks.compute(gpu)?;
-    let settings = args.settings(&compute, robots.len(), from.as_ref())?;
+    let settings = args.settings(&compute, &robots, from.as_ref())?;
     let from = from.map(|model| model.resized(settings.network)).transpose()?;
     let collective = ranks.collective();
     let job = Job { compute: &compute, collective, robots: &robots, settings: &settings, from: from.as_ref() };

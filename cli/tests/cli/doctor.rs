@@ -8,7 +8,13 @@ use crate::tiny_run::{BODYSHOP, stderr_of};
 fn the_kernels_are_checked_and_drivers_stay_quiet() {
     let output = Command::new(BODYSHOP).arg("doctor").env_remove("XDG_RUNTIME_DIR").output().unwrap();
     assert_eq!(stderr_of(&output, 0), "");
-    assert!(String::from_utf8(output.stdout).unwrap().contains("match MuJoCo"));
+    let block = String::from_utf8(output.stdout).unwrap();
+    assert!(block.starts_with("```text\nbodyshop ") && block.ends_with("\n```\n"), "{block}");
+    for check in
+        ["Physics, table form", "Physics, unrolled form", "Task, table form", "Task, unrolled form", "backwards"]
+    {
+        assert!(block.contains(&format!("{check}: ok")), "{block}");
+    }
 }
 
 #[test]

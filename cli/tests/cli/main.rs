@@ -1,5 +1,7 @@
 //! Tests of the `bodyshop` binary, run as a user runs it.
 
+#[cfg(target_os = "linux")]
+mod as_gpu;
 mod bench;
 mod design;
 mod doctor;

@@ -72,9 +72,7 @@ impl Plan {
 
     fn fit(&mut self, gpu: &Gpu, slots: usize) -> Result<(), EngineError> {
         let limits = gpu.device.limits();
-        // Kernels index with 32 bits, and some drivers count bytes with them.
-        let binding_words =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize / 4;
+        let binding_words = gpu.largest_buffer_bytes() / 4;
         let widest_row = self.row_widths().into_iter().map(|(_, width)| width).fold(1, usize::max);
         // A step on the host reads all rows back through one buffer.
         let all_rows: usize = self.row_widths().into_iter().map(|(_, width)| width).sum();
@@ -89,6 +87,10 @@ impl Plan {
             let message = format!("{slots} design slots do not fit this adapter's buffers; at most {fitting_slots} do");
             return Err(EngineError::BadInput(message));
         }
+        // The host builds or reads back a copy of the state, in double precision at most.
+        let (state_bytes, other_words) =
+            (4 * self.envs * self.state_rows, self.envs * all_rows + 4 * self.design_quads);
+        gpu.check_room(state_bytes + 4 * other_words, 3 * state_bytes)?;
         let by_binding = (binding_words / self.state_rows.max(widest_row)).saturating_sub(SHARD_ALIGNMENT);
         let most_bodies = if gpu.tier() == Tier::Integrated { MAX_INTEGRATED_SHARD_BODIES } else { MAX_SHARD_BODIES };
         let by_time = most_bodies / (self.rows.max_joints as usize + 1);

@@ -10,6 +10,8 @@ mod drivers;
 mod faults;
 mod readback;
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 pub use adapters::{adapters, describe};
@@ -118,6 +120,28 @@ impl Gpu {
     /// Whether the kernels run on the CPU, through a driver such as lavapipe.
     pub fn is_software(&self) -> bool {
         self.tier() == Tier::Cpu
+    }
+
+    /// The most that a kernel can read or write through one binding.
+    pub fn largest_buffer_bytes(&self) -> usize {
+        let limits = self.device.limits();
+        // Kernels index with 32 bits, and some drivers count bytes with them.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize
+    }
+
+    /// Refuses a job whose memory the system would not grant; all but a card take the device's from the host too.
+    ///
+    /// Finding that out midway would end the process: Rust aborts, and lavapipe hands out memory that it did not get.
+    pub fn check_room(&self, device_bytes: usize, host_bytes: usize) -> Result<(), EngineError> {
+        let bytes = host_bytes.saturating_add(if self.tier() == Tier::Discrete { 0 } else { device_bytes });
+        let refusal = EngineError::HostMemory { needed_mib: bytes >> 20 };
+        let layout = Layout::array::<u8>(bytes.max(1)).map_err(|_| refusal.clone())?;
+        // SAFETY: the size is not zero, and the block is returned untouched, with the layout that it was asked for with.
+        unsafe {
+            let block = NonNull::new(std::hint::black_box(System.alloc(layout))).ok_or(refusal)?;
+            System.dealloc(block.as_ptr(), layout);
+        }
+        Ok(())
     }
 
     /// The cache to create pipelines with, on the back ends that have one.

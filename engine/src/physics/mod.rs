@@ -3,6 +3,7 @@
 mod cases;
 mod self_check;
 mod stands;
+mod task_check;
 
 use std::mem::offset_of;
 

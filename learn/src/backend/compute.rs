@@ -12,8 +12,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gpu::{blank, link, packed};
-use super::{Matrix, Precision, download, upload};
+use super::{Footprint, Matrix, Precision, download, upload};
 use crate::LearnError;
+
+const CPU_SHARD_ROWS: usize = 512;
+/// The activations of one shard. On an integrated GPU this also keeps a submission far below the two seconds after which
+/// Windows resets it.
+const CARD_SHARD_BYTES: usize = 3 << 29;
+const INTEGRATED_SHARD_BYTES: usize = 1 << 27;
+/// For a policy whose step is not one kernel, as the paper's is not.
+const CARD_STEP_ROWS: usize = 4096;
 
 /// Where the networks run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +103,15 @@ impl Compute {
         self.backend
     }
 
+    /// The same in words.
+    pub fn networks_place(&self) -> &'static str {
+        match (self.backend, self.precision) {
+            (Backend::Cpu, _) => "burn's CPU backend",
+            (Backend::Wgpu, Precision::Exact) => "burn-wgpu",
+            (Backend::Wgpu, _) => "burn-wgpu with tensor cores",
+        }
+    }
+
     /// The arithmetic of training.
     pub fn precision(&self) -> Precision {
         self.precision
@@ -120,22 +137,25 @@ impl Compute {
         Ok(outputs)
     }
 
-    /// Cuts `items` pieces of `rows_each` samples into shards: cache-sized on the CPU, large on a GPU.
+    /// Cuts the environments of a minibatch into shards: cache-sized on the CPU, and on a GPU as large as its memory
+    /// allows. Each has a sample for every step, and one after the last.
     ///
     /// The cut does not depend on the number of cores, so neither do the results.
-    pub(crate) fn shards(&self, items: usize, rows_each: usize) -> Vec<Range<usize>> {
-        let rows = match self.backend {
-            Backend::Cpu => 512,
-            Backend::Wgpu => 65_536,
-        };
-        let count = (items * rows_each).div_ceil(rows).min(items);
-        (0..count).map(|shard| shard * items / count..(shard + 1) * items / count).collect()
+    pub(crate) fn shards(&self, envs: usize, steps: usize, sample: Footprint) -> Vec<Range<usize>> {
+        if self.backend == Backend::Cpu {
+            return even_ranges(envs, (envs * steps).div_ceil(CPU_SHARD_ROWS));
+        }
+        let most_bytes = if self.tier() == Tier::Discrete { CARD_SHARD_BYTES } else { INTEGRATED_SHARD_BYTES };
+        let env = sample.times(size_of::<f32>() * (steps + 1));
+        let most_envs = (most_bytes / env.total).min(self.gpu.largest_buffer_bytes() / env.widest);
+        even_ranges(envs, envs.div_ceil(most_envs.max(1)))
     }
 
     /// The shards of a single step, in which each environment is one sample.
     pub(crate) fn row_shards(&self, envs: usize) -> Vec<Range<usize>> {
         // Inference keeps no gradients to merge, so smaller shards cost little and fill more cores.
-        self.shards(envs, if self.backend == Backend::Cpu { 4 } else { 1 })
+        let rows = if self.tier() == Tier::Discrete { CARD_STEP_ROWS } else { CPU_SHARD_ROWS / 4 };
+        even_ranges(envs, envs.div_ceil(rows))
     }
 
     /// Works through the shards, on all cores for the CPU backend and from this thread for a GPU.
@@ -147,13 +167,14 @@ impl Compute {
     }
 }
 
+fn even_ranges(items: usize, count: usize) -> Vec<Range<usize>> {
+    let count = count.min(items);
+    (0..count).map(|range| range * items / count..(range + 1) * items / count).collect()
+}
+
 impl std::fmt::Display for Compute {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let networks = match (self.backend, self.precision) {
-            (Backend::Cpu, _) => "burn's CPU backend",
-            (Backend::Wgpu, Precision::Exact) => "burn-wgpu, sharing its buffers",
-            (Backend::Wgpu, _) => "burn-wgpu with tensor cores, sharing its buffers",
-        };
-        write!(formatter, "physics on {}; networks on {networks}", bodyshop_engine::gpu::describe(&self.gpu.info))
+        let physics = bodyshop_engine::gpu::describe(&self.gpu.info);
+        write!(formatter, "physics on {physics}; networks on {}", self.networks_place())
     }
 }

@@ -8,16 +8,19 @@ mod autodiff;
 pub mod blocks;
 mod compute;
 mod cpu;
+mod footprint;
 mod gpu;
 pub mod items;
 pub mod ops;
 mod precision;
+mod self_check;
 
 use burn::backend::DispatchDevice;
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 
 pub use autodiff::{record, untracked};
 pub use compute::{Backend, Compute};
+pub use footprint::Footprint;
 pub use gpu::{THREADS, shader};
 pub(crate) use items::item_kernel;
 pub use precision::Precision;

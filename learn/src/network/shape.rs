@@ -1,5 +1,7 @@
 //! The sizes of the networks.
 
+mod footprint;
+
 use std::ops::Range;
 
 use bodyshop_design::{GENERAL_FEATURES, JOINT_FEATURES};

@@ -49,6 +49,7 @@ impl Job<'_> {
     /// This rank's environments, with two design slots each.
     pub(super) fn environments(&self, form: KernelForm) -> Result<Environments, LearnError> {
         self.settings.check()?;
+        self.check_size()?;
         let envs = self.settings.envs_each(self.robots.len());
         let loaded = self.loaded_robots();
         let groups: Vec<Group> = loaded.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();

@@ -1,21 +1,24 @@
 //! `bodyshop bench`.
 
 mod learning;
+mod report;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Context;
-use bodyshop_benches::{Measurement, Scene, Workload};
+use bodyshop_benches::{Scene, Workload, with_other_load};
+use bodyshop_engine::gpu::Tier;
 use bodyshop_engine::{Gpu, KernelForm, gpu};
 use bodyshop_robots::{Robot, families};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use serde::Serialize;
 
 use crate::exit::BadInput;
-use crate::options::{AdapterArgs, ModelArgs, robots_named};
-use crate::terminal::table;
+use crate::options::{ComputeArgs, ModelArgs, robots_named};
+use crate::output_file::OutputFile;
 use learning::Learning;
+use report::{Baseline, BenchReport, BenchResult};
 
 const DEFAULT_ROBOT: &str = "quadruped";
 const MAX_ENVS: u64 = 1 << 30;
@@ -25,7 +28,8 @@ const FORMS: [(&str, KernelForm); 3] =
 /// Check the kernels on this adapter, then measure physics, task, rollout, training and design rates.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  bodyshop bench\n  bodyshop bench my_robot.urdf --only physics --envs 1024,4096 --json"
+    after_help = "Examples:\n  bodyshop bench\n  bodyshop bench my_robot.urdf --only physics --envs 1024,4096 --json\n  \
+                  bodyshop bench --save before.json\n  bodyshop bench --against before.json"
 )]
 pub struct Args {
     /// Robots that share one batch [default: the built-in quadruped, then all built-in robots together]
@@ -43,10 +47,19 @@ pub struct Args {
     /// Print one JSON value in place of the table
     #[arg(long)]
     json: bool,
+    /// Write the report to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Replace the file of --save if it exists
+    #[arg(long, requires = "save")]
+    force: bool,
+    /// Also print each rate over that in a saved report, which must have timed the same workloads
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    compute: ComputeArgs,
 }
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
@@ -56,16 +69,12 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     PossibleValuesParser::new(choices.map(|(name, _)| name)).map(value)
 }
 
-#[derive(Serialize)]
-struct Report {
-    adapter: String,
-    driver: String,
-    backend: String,
-    software: bool,
-    version: &'static str,
-    /// Reading the robots and opening the device, which come before any result's `start_seconds`.
-    ready_seconds: f64,
-    results: Vec<Measurement>,
+/// One row to measure.
+struct BenchCase<'a> {
+    workload: Workload,
+    robots: &'a [Robot],
+    envs: usize,
+    hash: String,
 }
 
 impl Args {
@@ -78,98 +87,86 @@ impl Args {
                 None => Ok(self.envs.clone()),
             };
         }
-        let sweep: &[usize] = match (workload, gpu.is_software()) {
-            (Workload::Physics | Workload::Env, true) => &[256, 1024, 4096],
-            (Workload::Physics | Workload::Env, false) => &[1024, 4096, 16_384, 65_536],
-            (Workload::Rollout | Workload::Train, true) => &[1024],
-            (Workload::Rollout | Workload::Train, false) => &[4096, 16_384],
-            (Workload::Design, true) => &[1, 16],
-            (Workload::Design, false) => &[1, 512],
+        let sweep: &[usize] = match (workload, gpu.tier()) {
+            (Workload::Physics | Workload::Env, Tier::Cpu) => &[256, 1024, 4096],
+            (Workload::Physics | Workload::Env, Tier::Integrated) => &[1024, 4096, 16_384],
+            (Workload::Physics | Workload::Env, Tier::Discrete) => &[1024, 4096, 16_384, 65_536],
+            (Workload::Rollout | Workload::Train, Tier::Cpu) => &[1024],
+            (Workload::Rollout | Workload::Train, Tier::Integrated) => &[1024, 4096],
+            (Workload::Rollout | Workload::Train, Tier::Discrete) => &[4096, 16_384],
+            (Workload::Design, Tier::Cpu | Tier::Integrated) => &[1, 16],
+            (Workload::Design, Tier::Discrete) => &[1, 512],
         };
         let mut sizes: Vec<usize> = sweep.iter().map(|&size| size.max(robots)).collect();
         sizes.dedup();
         Ok(sizes)
     }
+
+    /// `mixed` joins the simulator's workloads as one more batch, unless it is empty.
+    fn cases<'a>(
+        &self,
+        gpu: &Gpu,
+        learning: &mut Learning,
+        [robots, mixed]: [&'a [Robot]; 2],
+    ) -> anyhow::Result<Vec<BenchCase<'a>>> {
+        let mut cases = Vec::new();
+        for workload in Workload::ALL.into_iter().filter(|it| self.only.is_empty() || self.only.contains(it)) {
+            let sizes = self.batch_sizes(workload, gpu, robots.len())?;
+            let mut batches: Vec<(&[Robot], usize)> = sizes.iter().map(|&envs| (robots, envs)).collect();
+            let details = if matches!(workload, Workload::Physics | Workload::Env) {
+                batches.extend(Some(mixed).filter(|mixed| !mixed.is_empty()).map(|it| (it, sizes[sizes.len() - 2])));
+                format!("{:?}", self.form)
+            } else {
+                learning.details(workload)?
+            };
+            let case =
+                |(robots, envs)| BenchCase { workload, robots, envs, hash: workload.hash(robots, envs, &details) };
+            cases.extend(batches.into_iter().map(case));
+        }
+        Ok(cases)
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
+    let saved = args.save.as_deref().map(|path| OutputFile::new(path, args.force)).transpose()?;
     let robots = robots_named(&if args.robots.is_empty() { vec![DEFAULT_ROBOT.into()] } else { args.robots.clone() })?;
-    let gpu = args.adapter.open()?;
-    let ready_seconds = started.elapsed().as_secs_f64();
+    let gpu = args.compute.adapter.open()?;
+    let mut report = BenchReport::new(&gpu, started.elapsed().as_secs_f64());
+    let mixed = if args.robots.is_empty() && args.envs.is_empty() {
+        robots_named(&families::preset_names().into_iter().map(String::from).collect::<Vec<_>>())?
+    } else {
+        Vec::new()
+    };
+    let mut learning = Learning::new(&gpu, &args.compute.networks, &args.model);
+    let cases = args.cases(&gpu, &mut learning, [&robots, &mixed])?;
+    let baseline = args.against.as_deref().map(|path| Baseline::read(path, &cases)).transpose()?;
+
     eprintln!("checking the kernels on {}", gpu::describe(&gpu.info));
     let forms =
         if args.form == KernelForm::Auto { &[KernelForm::Table, KernelForm::Unrolled][..] } else { &[args.form] };
     for &form in forms {
         bodyshop_engine::self_check(&gpu, form).context("nothing was timed")?;
     }
-
-    let mixed = if args.robots.is_empty() && args.envs.is_empty() {
-        robots_named(&families::preset_names().into_iter().map(String::from).collect::<Vec<_>>())?
-    } else {
-        Vec::new()
-    };
-    let mut learning = Learning::new(&gpu, &args.model);
-    let mut results = Vec::new();
-    for workload in Workload::ALL.into_iter().filter(|workload| args.only.is_empty() || args.only.contains(workload)) {
-        let sizes = args.batch_sizes(workload, &gpu, robots.len())?;
-        let mut batches: Vec<(&[Robot], usize)> = sizes.iter().map(|&envs| (&robots[..], envs)).collect();
-        if !mixed.is_empty() && matches!(workload, Workload::Physics | Workload::Env) {
-            batches.push((&mixed, sizes[sizes.len() - 2]));
-        }
-        for (robots, envs) in batches {
-            eprintln!("timing {} in a batch of {envs}", workload.name());
-            let scene = Scene { gpu: &gpu, robots, envs, form: args.form };
-            results.push(match workload {
-                Workload::Physics => scene.physics()?,
-                Workload::Env => scene.env()?,
-                Workload::Rollout | Workload::Train => learning.training(workload, robots, envs)?,
-                Workload::Design => learning.design(robots, envs)?,
-            });
-        }
+    for case @ &BenchCase { workload, robots, envs, .. } in &cases {
+        eprintln!("timing {} in a batch of {envs}", workload.name());
+        let scene = Scene { gpu: &gpu, robots, envs, form: args.form };
+        let (measurement, other_load) = with_other_load(|| match workload {
+            Workload::Physics => Ok(scene.physics()?),
+            Workload::Env => Ok(scene.env()?),
+            Workload::Rollout | Workload::Train => learning.training(workload, robots, envs),
+            Workload::Design => learning.design(robots, envs),
+        });
+        let measurement = measurement?;
+        let ratio = baseline.as_ref().and_then(|it| it.rate_of(case)).map(|earlier| measurement.per_second / earlier);
+        report.results.push(BenchResult { measurement, workload_hash: case.hash.clone(), other_load, ratio });
     }
+    report.networks = learning.place();
 
-    if args.json {
-        let report = Report {
-            adapter: gpu.info.name.clone(),
-            driver: format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().into(),
-            backend: gpu.info.backend.to_string(),
-            software: gpu.is_software(),
-            version: env!("CARGO_PKG_VERSION"),
-            ready_seconds,
-            results,
-        };
-        println!("{}", serde_json::to_string_pretty(&report)?);
-    } else {
-        println!("{}", gpu::describe(&gpu.info));
-        println!(
-            "{}",
-            table(&["workload", "robots", "batch", "per second", "range", "of", "kernel"], results.iter().map(row))
-        );
-    }
+    let json = serde_json::to_string_pretty(&report)? + "\n";
+    print!("{}", if args.json { json.clone() } else { report.text(baseline.as_ref()) + "\n" });
+    let warnings = [report.warning(), baseline.and_then(|baseline| baseline.warning())];
+    warnings.iter().flatten().for_each(|warning| eprintln!("{warning}"));
+    saved.map(|file| file.write(json.as_bytes())).transpose()?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn row(measurement: &Measurement) -> Vec<String> {
-    let Measurement { workload, robots, envs, per_second, per_second_range: [low, high], unit, simulated, .. } =
-        measurement;
-    let used = |form| simulated.as_ref().is_some_and(|simulated| simulated.forms.contains(form));
-    let forms: Vec<_> = FORMS.iter().filter(|(_, form)| used(form)).map(|(name, _)| *name).collect();
-    vec![
-        workload.name().into(),
-        if let [robot] = &robots[..] { robot.clone() } else { format!("{} mixed", robots.len()) },
-        envs.to_string(),
-        rounded(*per_second),
-        format!("{} to {}", rounded(*low), rounded(*high)),
-        (*unit).into(),
-        forms.join(" and "),
-    ]
-}
-
-fn rounded(rate: f64) -> String {
-    match rate {
-        1e6.. => format!("{:.2}M", rate / 1e6),
-        1e3.. => format!("{:.1}k", rate / 1e3),
-        _ => format!("{rate:.2}"),
-    }
 }

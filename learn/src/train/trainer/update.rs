@@ -25,8 +25,11 @@ impl Trainer<'_> {
     fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<LabelledShard>>, LearnError> {
         let (Job { compute, collective, .. }, settings) = (self.job, &self.job.settings.ppo);
         let pool = &self.pool.bodies;
+        let sample = self.card.shape.sample_footprint(self.environments.layout(), rollout.steps + 1);
         let cut = |envs: Vec<usize>| {
-            compute.map(&compute.shards(envs.len(), rollout.steps), |range| rollout.shard(&envs[range.clone()], pool))
+            compute.map(&compute.shards(envs.len(), rollout.steps, sample), |range| {
+                rollout.shard(&envs[range.clone()], pool)
+            })
         };
         let batches = ppo::minibatches(&self.joints, self.envs_each, settings.minibatches, rng);
         let batches: Vec<_> = batches.into_iter().map(cut).collect();
