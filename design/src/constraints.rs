@@ -174,9 +174,11 @@ impl Constraints {
         parameter.is_the_papers() && self.frees(parameter) && (self.space == Space::Paper || self.asks_for(parameter))
     }
 
-    /// Whether the variables of this type move.
+    /// Whether the variables of this type move. Released coordinates that move the same things replace them.
     pub(crate) fn varies(&self, parameter: Parameter) -> bool {
-        self.frees(parameter) && !self.releases(parameter)
+        let places = matches!(parameter, Parameter::Length | Parameter::HipSpacing);
+        let replaced = places && (self.releases(Parameter::Position) || self.releases(Parameter::Size));
+        self.frees(parameter) && !self.releases(parameter) && !replaced
     }
 
     /// Whether quantities of this type may end up changed, if only by following a part.
