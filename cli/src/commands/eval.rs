@@ -2,8 +2,9 @@
 
 use std::process::ExitCode;
 
-use bodyshop_design::{Evaluator, Summary, Trial};
+use bodyshop_design::{Episode, Evaluator, JointLoad, Summary, Trial};
 use bodyshop_learn::Agent;
+use bodyshop_robots::Robot;
 use serde::Serialize;
 
 use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
@@ -41,6 +42,42 @@ struct Row<'a> {
     robot: &'a str,
     #[serde(flatten)]
     summary: Summary,
+    joints: Vec<JointRow<'a>>,
+}
+
+/// What a motor was asked for, beside what it can give.
+#[derive(Serialize)]
+struct JointRow<'a> {
+    name: &'a str,
+    motor: String,
+    estimated: bool,
+    #[serde(flatten)]
+    load: JointLoad,
+    torque_limit_nm: f64,
+    rated_torque_nm: f64,
+    speed_limit_radps: f64,
+}
+
+impl<'a> Row<'a> {
+    fn new(name: &'a str, robot: &'a Robot, episodes: &[Episode]) -> Self {
+        let mut summary = Summary::of(episodes);
+        let joints = robot.joints.iter().zip(std::mem::take(&mut summary.joint_loads)).map(|(joint, load)| JointRow {
+            name: &joint.name,
+            motor: joint.motor.to_string(),
+            estimated: joint.motor.is_estimated(),
+            load,
+            torque_limit_nm: joint.actuator.torque_limit_nm,
+            rated_torque_nm: joint.motor.rated_torque_nm,
+            speed_limit_radps: joint.actuator.speed_limit_radps,
+        });
+        Self { robot: name, joints: joints.collect(), summary }
+    }
+}
+
+impl JointRow<'_> {
+    fn share_of_rating(&self) -> f64 {
+        f64::from(self.load.rms_torque_nm) / self.rated_torque_nm
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -63,14 +100,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let rows: Vec<Row> = robots
         .iter()
         .zip(&results)
-        .map(|((robot, _), episodes)| Row { robot, summary: Summary::of(episodes) })
+        .map(|((name, imported), episodes)| Row::new(name, &imported.robot, episodes))
         .collect();
     println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows) });
     Ok(status)
 }
 
 fn text(rows: &[Row]) -> String {
-    let cells = rows.iter().map(|Row { robot, summary }| {
+    let cells = rows.iter().map(|Row { robot, summary, joints }| {
+        let hottest = joints.iter().map(JointRow::share_of_rating).fold(0.0, f64::max);
         vec![
             robot.to_string(),
             format!("{:.2} ± {:.2}", summary.mean_return, summary.return_ci95[1] - summary.mean_return),
@@ -78,7 +116,35 @@ fn text(rows: &[Row]) -> String {
             format!("{:.3}", summary.standing_error_mps),
             format!("{:.0}%", 100.0 * summary.fall_rate),
             if summary.walks { "yes" } else { "no" }.into(),
+            format!("{:.2} of {:.2}", summary.speed_mps, summary.commanded_speed_mps),
+            format!("{:.1}", summary.electrical_power_w),
+            format!("{:.1}", summary.heat_w),
+            summary.cost_of_transport.map_or("-".into(), |cost| format!("{cost:.2}")),
+            format!("{:.0}%", 100.0 * hottest),
         ]
     });
-    table(&["robot", "return", "error m/s", "standing m/s", "falls", "walks"], cells)
+    let walking = ["robot", "return", "error m/s", "standing m/s", "falls", "walks"];
+    let energy = ["forward m/s", "power W", "heat W", "transport cost", "most of rating"];
+    let mut parts = vec![table(&[&walking[..], &energy].concat(), cells)];
+    if let [only] = rows {
+        parts.push(joint_table(&only.joints));
+    }
+    if rows.iter().flat_map(|row| &row.joints).any(|joint| joint.estimated) {
+        parts.push(" Power, heat and ratings rest on estimated motors; a profile can name the real ones.".into());
+    }
+    parts.join("\n\n")
+}
+
+fn joint_table(joints: &[JointRow]) -> String {
+    let cells = joints.iter().map(|joint| {
+        vec![
+            joint.name.to_owned(),
+            format!("{:.2} of {:.2}", joint.load.peak_torque_nm, joint.torque_limit_nm),
+            format!("{:.2} of {:.2}", joint.load.rms_torque_nm, joint.rated_torque_nm),
+            format!("{:.1} of {:.1}", joint.load.peak_speed_radps, joint.speed_limit_radps),
+            joint.motor.clone(),
+            if joint.share_of_rating() > 1.0 { "over its rating" } else { "" }.into(),
+        ]
+    });
+    table(&["joint", "peak N·m", "RMS N·m", "peak rad/s", "motor", ""], cells)
 }
