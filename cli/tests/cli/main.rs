@@ -12,4 +12,5 @@ mod robots;
 mod simulate;
 #[cfg(unix)]
 mod survival;
+mod task;
 mod tiny_run;

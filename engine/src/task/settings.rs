@@ -54,6 +54,9 @@ pub struct TaskSettings {
     pub sprint_share: f32,
     /// The squared error at which a tracking term falls to 1/e.
     pub tracking_width: f32,
+    /// The share of each tracking term that falls in a straight line instead. Unlike the bell, it still guides a robot
+    /// that is far too slow.
+    pub linear_tracking: f32,
     /// The air time asked of a foot, per metre of the robot's size.
     pub air_time_per_size_s: f32,
     /// The weight of each reward term.
@@ -82,6 +85,7 @@ impl Default for TaskSettings {
             standing_share: 0.04,
             sprint_share: 0.0,
             tracking_width: 0.25,
+            linear_tracking: 0.0,
             air_time_per_size_s: 0.4,
             weights: RewardTerms::default(),
             noise: Noise::default(),
@@ -118,6 +122,7 @@ impl TaskSettings {
             ("fall_height", self.fall_height),
             ("command_probability", self.command_probability),
             ("standing_share", self.standing_share),
+            ("linear_tracking", self.linear_tracking),
             ("sprint_share", self.sprint_share),
             ("disturbances.push_probability", d.push_probability),
             ("disturbances.action_delay", d.action_delay),
@@ -160,6 +165,7 @@ impl TaskSettings {
             standing_share: self.standing_share,
             tracking_width: self.tracking_width,
             air_time_per_size_s: self.air_time_per_size_s,
+            linear_tracking: self.linear_tracking,
             scaled: (self.units == Units::Scaled).into(),
             speed_mps: self.speed_mps.unwrap_or(0.0),
             hurried: self.is_hurried().into(),

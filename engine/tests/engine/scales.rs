@@ -83,6 +83,20 @@ fn each_penalty_scales_as_its_units_do() {
 }
 
 #[test]
+fn linear_tracking_still_rewards_a_robot_that_is_far_too_slow() {
+    let robot = Robot { task_size_m: 0.5, ..built_in("quadruped") };
+    let earned = |linear_tracking| {
+        let task = TaskSettings { linear_tracking, ..TaskSettings::calm() };
+        let mut run = Run::new(&[group(&robot, 1)], &task, KernelForm::Table);
+        run.environments.set_commands(Some(&[[0.8, -0.4, 0.0]])).unwrap();
+        run.wander(0..2, 0.0);
+        run.environments.take_statistics().unwrap()[0].terms.tracking_xy
+    };
+    assert_close("the bell", earned(0.0), 2.0 * (-0.8_f64 / 0.25).exp(), 0.02);
+    assert_close("the line", earned(1.0), 2.0 * (1.0 - 1.2 / 1.5), 0.02);
+}
+
+#[test]
 fn the_gait_clock_follows_size_and_controller() {
     let robot = Robot { task_size_m: 0.72, clock_scale: 0.8, ..built_in("quadruped") };
     let task = TaskSettings::calm();

@@ -177,10 +177,10 @@ impl Adaptation<'_> {
             network: model.card.shape.preset,
             ppo: Ppo {
                 advantage_decay: 0.9,
-                entropy: [0.002; 2],
+                entropy: [0.001; 2],
                 smoothing: 0.004,
-                fall_penalty: 9.0,
-                kl_target: if start < 1.0 { [0.02, 0.008] } else { [0.01, 0.002] },
+                fall_penalty: 3.0,
+                kl_target: if start < 1.0 { [0.012, 0.004] } else { [0.006, 0.0015] },
                 critic_rate: [6e-4, 3e-4],
                 ..usual.ppo
             },
@@ -188,7 +188,7 @@ impl Adaptation<'_> {
                 start,
                 rise_share: (rise_steps / steps as f64).clamp(1e-3, 0.5),
                 rise_below: 0.6,
-                fall_above: 0.85,
+                fall_above: 0.75,
                 least_kept_reward: 0.35,
             },
             designs,
@@ -207,10 +207,10 @@ impl Adaptation<'_> {
         if task.goal == Goal::Energy {
             task.goal = Goal::Walking;
         }
-        task.tracking_width *= 0.64;
-        task.weights.tracking_xy *= 2.0;
+        task.linear_tracking = 0.65;
+        task.weights.tracking_xy *= 3.0;
         task.weights.tracking_yaw *= 1.5;
-        task.disturbances.push_probability = (2.0 * task.disturbances.push_probability).min(1.0);
+        task.disturbances.push_probability = (1.5 * task.disturbances.push_probability).min(1.0);
         task
     }
 }

@@ -38,13 +38,13 @@ pub(super) struct Legs {
 
 impl Legs {
     pub fn new(mass_kg: f64, typical_thigh_m: f64, choices: &mut Choices) -> Self {
-        let thigh_m = typical_thigh_m * choices.vary(1.0, [0.85, 1.12]);
+        let thigh_m = typical_thigh_m * choices.vary(1.0, [0.7, 1.2]);
         Self {
             thigh_m,
-            hip_m: thigh_m * choices.vary(0.36, [0.31, 0.44]),
+            hip_m: thigh_m * choices.vary(0.36, [0.29, 0.55]),
             motors: Motors::new(mass_kg, thigh_m, choices),
-            shank_m: thigh_m * choices.vary(1.0, [0.9, 1.12]),
-            weight: choices.vary(1.0, [0.7, 1.2]),
+            shank_m: thigh_m * choices.vary(1.0, [0.85, 1.2]),
+            weight: choices.vary(1.0, [0.55, 1.4]),
         }
     }
 
@@ -105,8 +105,10 @@ impl Legs {
     pub fn on_soles(&self, choices: &mut Choices) -> Vec<Link> {
         let unit_m = self.thigh_m;
         let hip = choices.pick(&[[PITCH, ROLL, YAW], [YAW, ROLL, PITCH], [ROLL, YAW, PITCH]]);
-        let mut chain = self.down_to_shank(&hip, 1.0, 1.0);
-        let pitch = self.motors.hinge(DVec3::Y, [-1.0, 0.7], 0.6);
+        // A few bend their knees as birds do.
+        let bend = if choices.unusual(0.15) { -1.0 } else { 1.0 };
+        let mut chain = self.down_to_shank(&hip, bend, 1.0);
+        let pitch = self.motors.hinge(DVec3::Y * bend, [-1.0, 0.7], choices.vary(0.6, [0.25, 0.8]));
         let ankle = Part::motor(DVec3::ZERO, DVec3::Y, 0.085 * unit_m, 0.095 * unit_m, 0.5);
         chain.push(Link::hinged("ankle_pitch", DVec3::NEG_Z * self.shank_m, pitch, ankle));
         if choices.pick(&[true, true, true, false]) {
@@ -114,7 +116,7 @@ impl Legs {
             let axle = Part::drum(Metal, DVec3::ZERO, DVec3::X, 0.05 * unit_m, 0.13 * unit_m).weighing(0.3);
             chain.push(Link::hinged("ankle_roll", DVec3::NEG_Z * 0.03 * unit_m, roll, [axle]));
         }
-        let half_m = unit_m * dvec3(choices.vary(0.37, [0.31, 0.44]), choices.vary(0.15, [0.12, 0.18]), 0.03);
+        let half_m = unit_m * dvec3(choices.vary(0.37, [0.26, 0.55]), choices.vary(0.15, [0.06, 0.24]), 0.03);
         let sole = Part::block(Rubber, DVec3::ZERO, half_m).weighing(0.9).colliding();
         let shoe = Part::block(Shell, DVec3::Z * 0.055 * unit_m, (0.92 * half_m).with_z(0.05 * unit_m)).weighing(0.5);
         let sole_m = dvec3(half_m.x * choices.vary(0.22, [0.1, 0.32]), 0.0, -0.15 * unit_m);

@@ -26,6 +26,14 @@ impl Choices {
         }
     }
 
+    /// Whether this robot has a trait that only this share of robots has. No preset does.
+    pub fn unusual(&mut self, share: f64) -> bool {
+        match self {
+            Self::Typical { .. } => false,
+            Self::Random(rng) => rng.random_bool(share),
+        }
+    }
+
     /// One of some colours, which a preset chooses apart from its layout.
     pub fn paint<T: Copy>(&mut self, colours: &[T]) -> T {
         match self {

@@ -42,7 +42,7 @@ fn torso(shoulder_m: DVec3, height_m: f64, unit_m: f64, choices: &mut Choices) -
     [
         Part::rod(Metal, DVec3::ZERO, chest_m, 0.15 * unit_m).weighing(3.0),
         Part::block(Motor, DVec3::Z * 0.3 * height_m, half_m * dvec3(0.78, 0.68, 0.55)),
-        Part::block(Shell, chest_m, half_m).weighing(choices.vary(20.0, [15.0, 32.0])).colliding(),
+        Part::block(Shell, chest_m, half_m).weighing(choices.vary(20.0, [12.0, 45.0])).colliding(),
         Part::block(Motor, battery_m, half_m * dvec3(0.55, 0.68, 0.75)).weighing(3.0),
         Part::block(Accent, chest_m + half_m * dvec3(0.8, 0.0, 0.25), half_m * dvec3(0.28, 0.62, 0.36)),
     ]
@@ -62,7 +62,7 @@ fn head(torso_height_m: f64, unit_m: f64) -> Link {
 
 fn arm(legs: &Legs, shoulder_m: DVec3, choices: &mut Choices) -> Vec<Link> {
     let (unit_m, motors) = (legs.thigh_m, legs.motors);
-    let (length_m, weight) = (unit_m * choices.vary(0.72, [0.6, 0.85]), choices.vary(1.0, [0.6, 1.4]));
+    let (length_m, weight) = (unit_m * choices.vary(0.72, [0.6, 0.85]), choices.vary(1.0, [0.5, 2.0]));
     let motor = |axis, size: f64| Part::motor(DVec3::ZERO, axis, size * unit_m, size * unit_m, 10.0 * size * weight);
     let limb = |end_m: DVec3, size: f64| {
         Part::beam(Shell, 0.12 * end_m, 0.9 * end_m, size * unit_m, size * unit_m).weighing(weight).colliding()

@@ -24,6 +24,8 @@ pub(super) fn tree(name: &str, sketch: Sketch, mass_kg: f64, choices: &mut Choic
     let total_weight: f64 = sketch.links.iter().flat_map(|link| &link.parts).map(|part| part.weight).sum();
     let signs = choices.pick(&[AxisSigns::Positive, AxisSigns::Positive, AxisSigns::Mirrored, AxisSigns::Arbitrary]);
     let losses = choices.vary(0.5, [0.0, 1.0]);
+    // Some files stand a motor's whole torque-speed curve, or a servo's derivative gain, in for its damping.
+    let drag = if choices.unusual(0.25) { choices.vary(0.5, [0.2, 1.5]) } else { 0.05 * losses };
     let solid = |part: &Part| {
         let [red, green, blue] = if part.paint == Paint::Accent { accent } else { part.paint.srgb() };
         Solid {
@@ -37,7 +39,7 @@ pub(super) fn tree(name: &str, sketch: Sketch, mass_kg: f64, choices: &mut Choic
     let links = sketch.links.into_iter().map(|link| Link {
         parent: link.parent,
         parent_from_link: link.parent_from_link,
-        joint: link.hinge.map(|hinge| joint(&link.name, signed(hinge, signs, choices), losses)),
+        joint: link.hinge.map(|hinge| joint(&link.name, signed(hinge, signs, choices), [drag, losses])),
         inertial: Some(inertial(&link.parts, mass_kg / total_weight)),
         collisions: link.parts.iter().filter(|part| part.collides).map(solid).collect(),
         visuals: link.parts.iter().map(solid).collect(),
@@ -56,9 +58,9 @@ fn signed(hinge: Hinge, signs: AxisSigns, choices: &mut Choices) -> Hinge {
     if reverse { hinge.reversed() } else { hinge }
 }
 
-/// `losses`, from 0 to 1, scales the gearbox's damping and dry friction.
-fn joint(link: &str, Hinge { axis, range_rad, torque_nm, speed_radps }: Hinge, losses: f64) -> LinkJoint {
-    let [damping_nms, friction_nm] = [0.05 / speed_radps, 0.008].map(|share| Some(losses * share * torque_nm));
+/// `drag` is the share of the torque that damping takes at full speed. `losses`, from 0 to 1, scales dry friction.
+fn joint(link: &str, Hinge { axis, range_rad, torque_nm, speed_radps }: Hinge, [drag, losses]: [f64; 2]) -> LinkJoint {
+    let [damping_nms, friction_nm] = [drag / speed_radps, 0.008 * losses].map(|share| Some(share * torque_nm));
     LinkJoint {
         name: format!("{link}_joint"),
         axis,

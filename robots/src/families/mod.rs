@@ -24,7 +24,7 @@ use crate::RobotError;
 /// A body plan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
-    /// Four legs of three joints, on ball feet.
+    /// Four legs of two or three joints, on ball feet, and sometimes an arm.
     Quadruped,
     /// Two legs of three joints, on ball feet.
     PointFootBiped,
@@ -63,11 +63,11 @@ impl Family {
 
     fn mass_range_kg(self) -> [f64; 2] {
         match self {
-            Self::Quadruped => [1.5, 150.0],
+            Self::Quadruped => [0.2, 150.0],
             Self::PointFootBiped => [1.2, 40.0],
-            Self::Biped => [2.0, 70.0],
-            Self::Humanoid => [4.0, 120.0],
-            Self::Hexapod => [1.0, 100.0],
+            Self::Biped => [0.8, 80.0],
+            Self::Humanoid => [2.0, 150.0],
+            Self::Hexapod => [0.4, 100.0],
         }
     }
 

@@ -1,4 +1,5 @@
-//! Quadrupeds with legs under the body: hip roll, hip pitch and knee. Legs hang straight at zero.
+//! Quadrupeds with legs under the body: hip roll, hip pitch and knee. Legs hang straight at zero. Some have no hip
+//! roll, and some carry an arm.
 
 use glam::{DVec3, dvec3};
 
@@ -8,24 +9,48 @@ use super::parts::Part;
 use super::sketch::{Link, Motors, Sketch};
 
 pub(super) fn sketch(mass_kg: f64, choices: &mut Choices) -> Sketch {
-    let thigh_m = 0.215 * (mass_kg / 15.0).powf(0.3) * choices.vary(1.0, [0.82, 1.18]);
+    let thigh_m = 0.215 * (mass_kg / 15.0).powf(0.3) * choices.vary(1.0, [0.72, 1.3]);
     let leg = Leg {
         thigh_m,
-        shank_m: thigh_m * choices.vary(1.0, [0.92, 1.18]),
-        offset_m: thigh_m * choices.vary(0.42, [0.33, 0.48]),
+        shank_m: thigh_m * choices.vary(1.0, [0.88, 1.3]),
+        offset_m: thigh_m * choices.vary(0.42, [0.28, 0.52]),
         foot_radius_m: thigh_m * choices.vary(0.105, [0.085, 0.125]),
-        weight: choices.vary(1.0, [0.6, 1.35]),
+        weight: choices.vary(1.0, [0.45, 1.5]),
         shank_weight: choices.vary(1.1, [0.8, 2.2]),
         knee_strength: choices.vary(1.3, [0.85, 1.45]),
         motors: Motors::new(mass_kg, thigh_m, choices),
+        rolls: !choices.unusual(0.15),
     };
-    let hip_m = thigh_m * dvec3(choices.vary(0.95, [0.8, 1.3]), choices.vary(0.25, [0.22, 0.4]), 0.0);
+    let hip_m = thigh_m * dvec3(choices.vary(0.95, [0.75, 1.45]), choices.vary(0.25, [0.22, 0.4]), 0.0);
     // 1 bends a knee backwards, as on a dog's foreleg.
     let [front, rear] = choices.pick(&[[1.0, 1.0], [1.0, -1.0], [1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]]);
     let mut sketch = Sketch::new(trunk(hip_m, thigh_m, choices));
     let stations = [("front_", leg.chain(hip_m, front)), ("rear_", leg.chain(hip_m.with_x(-hip_m.x), rear))];
     sketch.add_leg_pairs(&stations, choices);
+    if choices.unusual(0.12) {
+        let base_m = dvec3(hip_m.x * choices.vary(0.5, [0.0, 0.7]), 0.0, 0.45 * thigh_m);
+        arm(base_m, thigh_m, leg.motors, choices)
+            .into_iter()
+            .fold(Sketch::TRUNK, |parent, link| sketch.add(parent, link));
+    }
     sketch
+}
+
+/// An arm on the back, folded at zero.
+fn arm(base_m: DVec3, unit_m: f64, motors: Motors, choices: &mut Choices) -> Vec<Link> {
+    let (length_m, weight) = (unit_m * choices.vary(1.1, [0.8, 1.4]), choices.vary(1.5, [0.8, 2.5]));
+    let (elbow_m, hand_m) = (length_m * dvec3(-0.8, 0.0, 0.6), length_m * dvec3(1.0, 0.0, 0.1));
+    let link = |name, position_m, axis, end_m: Option<DVec3>| {
+        let motor = Part::motor(DVec3::ZERO, axis, 0.14 * unit_m, 0.12 * unit_m, weight);
+        let tube = end_m.map(|end_m| Part::rod(Shell, DVec3::ZERO, end_m, 0.08 * unit_m).weighing(weight).colliding());
+        Link::hinged(name, position_m, motors.hinge(axis, [-1.5, 1.5], 0.5), motor).with(tube)
+    };
+    vec![
+        link("arm_turret", base_m, DVec3::Z, None),
+        link("arm_shoulder", DVec3::Z * 0.25 * unit_m, DVec3::Y, Some(elbow_m)),
+        link("arm_elbow", elbow_m, DVec3::Y, Some(hand_m)),
+        link("arm_wrist", hand_m, DVec3::X, None),
+    ]
 }
 
 fn trunk(hip_m: DVec3, unit_m: f64, choices: &mut Choices) -> Vec<Part> {
@@ -59,6 +84,8 @@ struct Leg {
     shank_weight: f64,
     knee_strength: f64,
     motors: Motors,
+    /// Whether the hip has a roll joint.
+    rolls: bool,
 }
 
 impl Leg {
@@ -70,7 +97,7 @@ impl Leg {
         let knee = motors.hinge(DVec3::Y * bend, [-2.65, -0.35], self.knee_strength);
         let inner_motor = Part::drum(Metal, DVec3::Y * 0.06 * unit_m, DVec3::Y, 0.205 * unit_m, 0.11 * unit_m);
         let knee_motor_m = DVec3::NEG_Y * 0.07 * unit_m;
-        vec![
+        let mut chain = vec![
             Link::hinged("hip", hip_m, roll, [inner_motor.weighing(4.5 * weight).colliding()]).with([Part::rod(
                 Motor,
                 DVec3::ZERO,
@@ -93,6 +120,8 @@ impl Leg {
                 foot_m,
                 [Part::ball(Rubber, DVec3::ZERO, self.foot_radius_m).weighing(0.3).colliding()],
             ),
-        ]
+        ];
+        chain[0].hinge = self.rolls.then_some(roll);
+        chain
     }
 }

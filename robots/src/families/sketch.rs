@@ -32,9 +32,12 @@ pub(super) struct Motors {
 
 impl Motors {
     pub fn new(mass_kg: f64, thigh_m: f64, choices: &mut Choices) -> Self {
+        // Hobby servos are geared down far, and most small robots have them.
+        let servos = choices.unusual(if mass_kg < 5.0 { 0.6 } else { 0.15 });
+        let slowing = if servos { choices.vary(0.25, [0.14, 0.45]) } else { 1.0 };
         Self {
-            torque_nm: mass_kg * GRAVITY_MPS2 * thigh_m * choices.vary(1.0, [0.8, 1.4]),
-            speed_radps: choices.vary(24.0, [17.0, 30.0]) * (0.2 / thigh_m).powf(0.4),
+            torque_nm: mass_kg * GRAVITY_MPS2 * thigh_m * choices.vary(1.0, [0.6, 1.9]),
+            speed_radps: slowing * choices.vary(24.0, [13.0, 34.0]) * (0.2 / thigh_m).powf(0.4),
         }
     }
 

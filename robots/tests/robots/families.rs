@@ -39,7 +39,7 @@ fn generated_robots_are_symmetric_and_stand_on_every_foot() {
     for index in 0..100 {
         let robot = generated(None, 3, index);
         let (name, height_m) = (&robot.name, robot.standing_height_m());
-        assert!((1.0..=150.0).contains(&robot.mass_kg()), "{name}");
+        assert!((0.2..=150.0).contains(&robot.mass_kg()), "{name}");
         assert!(robot.bodies.iter().all(|body| body.mirror.is_some()), "{name} is lopsided");
         assert!(robot.feet.iter().all(|foot| foot.name.ends_with("_foot")), "{name} stands on something else");
         let poses = robot.poses(&robot.nominal_rad());
@@ -79,4 +79,15 @@ fn generated_sets_resolve_or_say_what_is_wrong() {
 fn a_generated_robots_own_name_gives_it_again() {
     let (name, urdf) = families::generate(Some(Family::PointFootBiped), 12, 34);
     assert_eq!(resolve(&[name]).remove(0).1.unwrap().source.text, urdf);
+}
+
+#[test]
+fn generated_quadrupeds_span_what_hobbyists_build() {
+    let robots: Vec<Robot> = (0..60).map(|index| generated(Some(Family::Quadruped), 5, index)).collect();
+    let some = |what: &str, has: fn(&Robot) -> bool| assert!(robots.iter().any(has), "none has {what}");
+    some("under half a kilogram", |robot| robot.mass_kg() < 0.5);
+    some("eight joints", |robot| robot.joints.len() == 8 && robot.task_scale.top_speed_mps[1] == 0.0);
+    some("an arm", |robot| robot.joints.iter().filter(|joint| joint.held).count() == 4);
+    some("slow servos", |robot| robot.joints[0].actuator.speed_limit_radps < 6.0);
+    some("heavy damping", |robot| robot.joints[0].damping_nms > robot.joints[0].actuator.kd_nms);
 }

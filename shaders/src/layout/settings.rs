@@ -92,6 +92,8 @@ records! {
         tracking_width: f32,
         /// The air time asked of a foot, per metre of the robot's size.
         air_time_per_size_s: f32,
+        /// The share of each tracking term that falls in a straight line.
+        linear_tracking: f32,
         /// 1 if the task is scaled to each robot, and 0 if it is in absolute units.
         scaled: u32,
         /// The top forward command; 0 for each robot's usual one.

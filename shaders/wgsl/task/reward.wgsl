@@ -12,12 +12,17 @@ fn gravity_direction_b() -> vec3f {
     return -transpose(axes_of(base.world_from_base))[2];
 }
 
+/// 1 for no error. The straight line reaches zero at three times the error at which the bell falls to 1/e.
+fn tracking(error: vec2f) -> f32 {
+    let line = 1.0 - (abs(error.x) + abs(error.y)) / (3.0 * sqrt(rules.tracking_width));
+    return mix(exp(-dot(error, error) / rules.tracking_width), max(line, 0.0), rules.linear_tracking);
+}
+
 fn score_trunk() {
     let velocity_b_mps = imu_velocity_b_mps();
     let error_mps = velocity_b_mps.xy - episode.command.xy;
-    let widths = rules.tracking_width * scales.pace * scales.pace;
-    terms.tracking_xy = exp(-dot(error_mps, error_mps) / widths.x);
-    terms.tracking_yaw = exp(-square(base.spin_b_radps.z - episode.command.z) / widths.y);
+    terms.tracking_xy = tracking(error_mps / scales.pace.x);
+    terms.tracking_yaw = tracking(vec2f((base.spin_b_radps.z - episode.command.z) / scales.pace.y, 0.0));
     terms.alive = 1.0;
     terms.vertical_speed = square(velocity_b_mps.z);
     terms.tilt_rate = dot(base.spin_b_radps.xy, base.spin_b_radps.xy);
