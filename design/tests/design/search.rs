@@ -76,7 +76,8 @@ fn every_method_climbs_and_vgds_finds_the_penalised_optimum() {
         let trajectory = search(&objective, method, &searches, 1).unwrap().remove(0);
         assert_eq!(trajectory.iterates.len(), ITERATIONS + 1);
         let top = if method == Method::PenaltyOnly { 0.0 } else { 40.0 };
-        assert!(trajectory.objective - top > 0.2 * (at_start - 40.0),
+        assert!(
+            trajectory.objective - top > 0.2 * (at_start - 40.0),
             "{method}: {} from {at_start}",
             trajectory.objective
         );

@@ -10,5 +10,6 @@ mod networks;
 mod onnx;
 mod published;
 mod released;
+mod servo;
 mod support;
 mod training;

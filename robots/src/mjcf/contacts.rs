@@ -15,7 +15,7 @@ const SOLIMP: [f64; 5] = [0.9, 0.95, 0.001, 0.5, 2.0];
 /// A paired geom that is this share of the robot's reach above the lowest is a hand or a trunk, not a foot.
 const FOOT_CLEARANCE: f64 = 1.0 / 3.0;
 /// One that is this share above a paired geom further down its limb is a shin.
-const SHIN_CLEARANCE: f64 = 0.05;
+const SHIN_CLEARANCE: f64 = 0.02;
 
 pub fn read<'a>(root: &'a Element, defaults: &Defaults<'a>, model: &mut Model<'a>) -> Result<(), RobotError> {
     let named = model.geoms.iter().enumerate().filter_map(|(index, geom)| Some((geom.styled.element.name()?, index)));

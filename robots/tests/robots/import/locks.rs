@@ -91,3 +91,11 @@ fn a_scene_keeps_its_stance_when_a_neck_of_rods_and_balls_is_locked() {
     let tie = r#"<equality><connect body1="front_left_shank" body2="trunk" anchor="0 0 0"/></equality></mujoco>"#;
     assert_says(load_first(&[("r.xml", edit(&scene, "</mujoco>", tie))]), &["closed loop", "front_left_thigh_joint"]);
 }
+
+#[test]
+fn a_gear_is_locked_and_the_joint_that_it_turns_is_kept() {
+    let neck = chain("trunk", "n", &[("0 0 0.2", "0 0 1"), ("0 0 0.1", "0 1 0"), ("0 0 0.1", "1 0 0")], "");
+    let gear = chain("trunk", "g", &[("0.03 0 0.2", "0 0 1")], "");
+    let imported = read(&with(&biped(), &(edit(&neck, "<axis", r#"<mimic joint="g0_joint"/><axis"#) + &gear)));
+    assert!(noted(&imported, &["gears", "g0_joint"]) && imported.robot.joints.len() == 15);
+}

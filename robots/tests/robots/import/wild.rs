@@ -36,6 +36,7 @@ fn wild_robots_have_their_masses_and_sound_stances() {
         let robot = if file.starts_with("go2w") { options.load(&path) } else { load(&path) }.unwrap().robot;
         assert!((robot.mass_kg() / mass_kg - 1.0).abs() < 1e-6, "{file}: {}", robot.mass_kg());
         assert_eq!(robot.stance_faults(), [""; 0], "{file}");
+        assert!(robot.feet.iter().all(|foot| foot.mirror.is_some()) && robot.feet.len() <= 4, "{file}");
     }
 }
 
