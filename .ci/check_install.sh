@@ -16,7 +16,7 @@ git)
     "${install[@]}" --locked --git "file://$sources" bodyshop
     ;;
 packages)
-    cargo package --workspace --no-verify --allow-dirty --exclude-lockfile --target-dir "$scratch"
+    cargo package --workspace --exclude bodyshop-python --no-verify --allow-dirty --exclude-lockfile --target-dir "$scratch"
     mkdir "$scratch/unpacked"
     cd "$scratch/unpacked"
     for package in ../package/*.crate; do tar -xzf "$package"; done

@@ -73,7 +73,7 @@ def check(bodyshop: str, row: dict[str, Any], folder: Path) -> int:
 def main(bodyshop: str) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        run(bodyshop, "design", *ROBOTS, "--effort", "quick", "--out", folder, *TASK)
+        run(bodyshop, "design", *ROBOTS, "--effort", "quick", "--no-adapt", "--out", folder, *TASK)
         zeros = [f"{section}.{key} = 0\n" for section, keys in CALM.items() for key in keys.split()]
         (folder / "calm.toml").write_text("".join(zeros))
         ranked = sum(check(bodyshop, row, folder) for row in json.loads((folder / "results.json").read_text()))

@@ -1,40 +1,10 @@
-//! The `bodyshop` command.
-
-mod commands;
-mod exit;
-mod input_file;
-mod live;
-mod options;
-mod output_file;
-mod task_args;
-mod terminal;
-
-use std::process::ExitCode;
-
-use clap::Parser;
+//! The `bodyshop` binary.
 
 /// Training on the CPU makes and drops many large tensors on every core, which costs the system allocator a tenth of
 /// the run.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Redesigns legged robots, and proves in simulation that the redesign is better.
-#[derive(Parser)]
-#[command(name = "bodyshop", version, max_term_width = 110)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-}
-
-fn main() -> ExitCode {
-    // `bodyshop robots list | head` ends quietly, as other commands do.
-    sigpipe::reset();
-    exit::fail_when_unable_to_print();
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !bodyshop_engine::gpu::is_failed_wait(panic) {
-            report_panic(panic);
-        }
-    }));
-    Cli::parse().command.run().unwrap_or_else(|error| exit::report(&error))
+fn main() -> std::process::ExitCode {
+    bodyshop::run(std::env::args_os())
 }
