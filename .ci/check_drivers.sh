@@ -9,13 +9,15 @@ trap 'rm -rf "$scratch"' EXIT
 layers=$PWD/target/validation-layers
 [ -d "$layers" ] || micromamba create -y -q -p "$layers" --override-channels -c conda-forge vulkan-validation-layers
 
-# The layer writes its findings to a log, and says there which checks it has on.
+# The layer writes its findings to a log, and says there which checks it has on. The one message left out is about
+# layout decorations that naga puts on every array and struct; wgpu ignores it too.
 validated() {
     VK_ADD_LAYER_PATH="$layers/share/vulkan/explicit_layer.d" LD_LIBRARY_PATH="$layers/lib" \
         VK_LOADER_LAYERS_ENABLE='*validation' VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1 \
+        VK_LAYER_MESSAGE_ID_FILTER=VUID-StandaloneSpirv-None-10684 \
         VK_LAYER_REPORT_FLAGS=error,info VK_LAYER_LOG_FILENAME="$scratch/log" \
         ../shared/tools/as-gpu "$bodyshop" "$@"
-    grep -q -i 'synchronization' "$scratch/log" || { echo "the validation layer did not run" >&2; exit 1; }
+    grep -i 'synchronization' "$scratch/log" || { echo "the validation layer did not run" >&2; exit 1; }
     if grep -A 8 'Validation Error' "$scratch/log"; then exit 1; fi
     rm "$scratch/log"
 }

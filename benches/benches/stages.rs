@@ -1,6 +1,6 @@
 //! Times each entry point of the libraries, on small inputs and on tenfold ones: `cargo bench --bench stages [-- FILTER…]`.
 
-use bodyshop_benches::{Scene, Timing, seconds};
+use bodyshop_benches::{BenchScene, Timing, seconds};
 use bodyshop_design::{
     BoxError, Constraints, DesignSpace, Evaluator, Method, Objective, PAPER_PENALTY, Search, Trial, robots_of, search,
 };
@@ -62,7 +62,7 @@ impl Stages<'_> {
         if !["environments", "set_designs", "step_host", "snapshot"].iter().any(|stage| self.wants(stage)) {
             return Ok(());
         }
-        let groups = Scene { gpu, robots, envs, form: KernelForm::Auto }.groups();
+        let groups = BenchScene { gpu, robots, envs, form: KernelForm::Auto }.groups();
         let new = || Ok(Environments::new(gpu, &groups, &TaskSettings::default(), KernelForm::Auto)?);
         self.time("environments", new)?;
         let mut environments: Environments = new()?;
@@ -120,7 +120,7 @@ fn main() -> Fallible {
     for (input, name) in INPUTS {
         let imports = resolve(&[name.to_owned()]).into_iter().map(|(_, it)| it).collect::<Result<Vec<_>, _>>()?;
         let robots: Vec<Robot> = imports.iter().map(|imported| imported.robot.clone()).collect();
-        let mut settings = Settings::suited_to(compute.backend(), robots.len());
+        let mut settings = Settings::suited_to(compute.tier(), robots.len());
         if robots.len() > 1 {
             // So that ten times the robots are ten times the job.
             settings.envs = EACH * robots.len();

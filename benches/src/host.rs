@@ -7,7 +7,7 @@ use sysinfo::{CpuRefreshKind, MINIMUM_CPU_UPDATE_INTERVAL, ProcessRefreshKind, P
 
 /// What a reader needs to know about the host of a measurement or a bug.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Host {
+pub struct Machine {
     /// The processor's name.
     pub processor: String,
     /// The threads that this process may run at once.
@@ -16,7 +16,7 @@ pub struct Host {
     pub system: String,
 }
 
-impl Host {
+impl Machine {
     /// This machine.
     pub fn here() -> Self {
         let mut system = System::new();
@@ -30,7 +30,7 @@ impl Host {
     }
 }
 
-impl std::fmt::Display for Host {
+impl std::fmt::Display for Machine {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{}, {} cores; {}", self.processor, self.cores, self.system)
     }

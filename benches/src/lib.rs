@@ -8,7 +8,7 @@ mod simulation;
 mod timing;
 mod workload_hash;
 
-pub use host::{Host, with_other_load};
+pub use host::{Machine, with_other_load};
 pub use measurement::{Measurement, Simulated, Workload};
-pub use simulation::Scene;
+pub use simulation::BenchScene;
 pub use timing::{Timing, seconds};

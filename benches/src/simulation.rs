@@ -21,7 +21,7 @@ const DESIGN_BYTES: u64 = 16 << 10;
 
 /// Robots that share one batch equally.
 #[derive(Debug, Clone, Copy)]
-pub struct Scene<'a> {
+pub struct BenchScene<'a> {
     /// The device.
     pub gpu: &'a Gpu,
     /// At least one robot.
@@ -32,7 +32,7 @@ pub struct Scene<'a> {
     pub form: KernelForm,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> BenchScene<'a> {
     /// Each environment reads its own copy of the design, as in training, for as long as one buffer holds them.
     pub fn groups(&self) -> Vec<Group<'a>> {
         let count = self.robots.len();

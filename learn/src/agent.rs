@@ -27,6 +27,8 @@ pub struct Agent {
     pub(crate) compute: Compute,
     task: TaskSettings,
     has_energy: bool,
+    /// Whether each batch of rollouts is the last on its robots.
+    pub(crate) runs_once: bool,
     pub(crate) scaling: Scaling,
     pub(crate) policy: PolicyNet,
     pub(crate) policy_weights: Weights,
@@ -57,6 +59,7 @@ impl Agent {
                 .map(|it| critic.layout.weights(&flat(&model.critic, it))),
             compute: compute.clone(),
             task: model.card.task.clone(),
+            runs_once: false,
             has_energy: model.card.shape.extended,
             scaling: model.card.scaling.clone(),
             policy,
@@ -67,6 +70,11 @@ impl Agent {
     /// The same model on another task.
     pub fn with_task(self, task: TaskSettings) -> Self {
         Self { task, ..self }
+    }
+
+    /// The same agent, for robots that are rolled out once. It compiles only the kernels that repay it in that run.
+    pub fn running_once(self) -> Self {
+        Self { runs_once: true, ..self }
     }
 
     /// The task of its rollouts and state banks.

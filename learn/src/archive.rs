@@ -12,13 +12,13 @@ const KEY: &str = "bodyshop";
 
 /// A kind of file and the newest version of it that this build reads.
 #[derive(Debug, Clone, Copy)]
-pub struct Format {
+pub struct ArchiveFormat {
     pub name: &'static str,
     pub version: u32,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct ArchiveHeader {
     format: String,
     version: u32,
     crc32c: u32,
@@ -72,10 +72,14 @@ impl Archive {
         self.0.values().fold(header, |checksum, entry| crc32c::crc32c_append(checksum, &entry.2))
     }
 
-    pub fn encode(&self, format: Format, contents: &impl Serialize) -> Vec<u8> {
+    pub fn encode(&self, format: ArchiveFormat, contents: &impl Serialize) -> Vec<u8> {
         let contents = serde_json::to_value(contents).expect("headers are plain data");
-        let header =
-            Header { format: format.name.into(), version: format.version, crc32c: self.checksum(&contents), contents };
+        let header = ArchiveHeader {
+            format: format.name.into(),
+            version: format.version,
+            crc32c: self.checksum(&contents),
+            contents,
+        };
         let metadata =
             HashMap::from([(KEY.to_owned(), serde_json::to_string(&header).expect("headers are plain data"))]);
         let views = self.0.iter().map(|(name, (dtype, shape, bytes))| {
@@ -84,10 +88,11 @@ impl Archive {
         safetensors::serialize(views, Some(metadata)).expect("the arrays are well formed")
     }
 
-    pub fn decode<T: DeserializeOwned>(format: Format, bytes: &[u8]) -> Result<(Self, T), Unreadable> {
+    pub fn decode<T: DeserializeOwned>(format: ArchiveFormat, bytes: &[u8]) -> Result<(Self, T), Unreadable> {
         let read = || {
             let header = SafeTensors::read_metadata(bytes).ok()?.1.metadata().as_ref()?.get(KEY)?.clone();
-            let header = serde_json::from_str::<Header>(&header).ok().filter(|header| header.format == format.name)?;
+            let header =
+                serde_json::from_str::<ArchiveHeader>(&header).ok().filter(|header| header.format == format.name)?;
             Some((header, SafeTensors::deserialize(bytes).ok()?))
         };
         let (header, tensors) = read().ok_or(Unreadable::Foreign(format.name))?;

@@ -26,7 +26,10 @@ impl<'a> Driver<'a> {
         let loaded: Vec<Robot> = robots.iter().map(|(robot, _)| robot.carrying(task.payload_kg)).collect();
         let designs: Vec<&Robot> = loaded.iter().collect();
         let groups = Group::sharing(&designs, robots.iter().map(|(_, seeds)| seeds.len()));
-        let mut environments = Environments::new(agent.compute.gpu(), &groups, task, KernelForm::Auto)?;
+        let gpu = agent.compute.gpu();
+        let form =
+            if agent.runs_once { KernelForm::for_one_run(gpu, &groups, task.episode_steps)? } else { KernelForm::Auto };
+        let mut environments = Environments::new(gpu, &groups, task, form)?;
         let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
         let slots: Vec<u32> = (0..).zip(robots).flat_map(|(slot, (_, seeds))| vec![slot; seeds.len()]).collect();
         environments.set_designs(&designs.iter().copied().enumerate().collect::<Vec<_>>())?;

@@ -13,20 +13,20 @@ use crate::{Agent, Driver, LearnError};
 const STEPS_BETWEEN_LOOKS: usize = 64;
 
 /// One episode to run.
-struct Entry {
+struct QueuedEpisode {
     trial: usize,
     seed: u64,
 }
 
 impl Agent {
     /// Runs episodes of equal length, all with fixed commands or all without, as one batch.
-    fn episodes(&self, trials: &[Trial<'_>], batch: &[Entry]) -> Result<Vec<Episode>, LearnError> {
+    fn episodes(&self, trials: &[Trial<'_>], batch: &[QueuedEpisode]) -> Result<Vec<Episode>, LearnError> {
         let steps = trials[batch[0].trial].steps;
-        let seeded = |own: &[Entry]| (trials[own[0].trial].robot, own.iter().map(|entry| entry.seed).collect());
+        let seeded = |own: &[QueuedEpisode]| (trials[own[0].trial].robot, own.iter().map(|entry| entry.seed).collect());
         let robots: Vec<_> = batch.chunk_by(|a, b| a.trial == b.trial).map(seeded).collect();
         let task = TaskSettings { episode_steps: steps as u32, single_episode: true, ..self.task().clone() };
         let mut driver = Driver::new(self, &robots, &task)?;
-        let ahead = |entry: &Entry| trials[entry.trial].forward_mps.map(|speed_mps| [speed_mps, 0.0, 0.0]);
+        let ahead = |entry: &QueuedEpisode| trials[entry.trial].forward_mps.map(|speed_mps| [speed_mps, 0.0, 0.0]);
         driver.environments.set_commands(batch.iter().map(ahead).collect::<Option<Vec<_>>>().as_deref())?;
         for step in 1..=steps + 1 {
             let [_, outcomes] = driver.step()?;
@@ -61,9 +61,9 @@ impl Evaluator for Agent {
         order.sort_by_key(|&trial| (kind(trial), trials[trial].robot.joints.len(), classes[trial]));
         let entries_of = |trial: usize| {
             let seeds = seeds::many(trials[trial].seed, Purpose::Episodes, trials[trial].episodes);
-            seeds.into_iter().map(move |seed| Entry { trial, seed })
+            seeds.into_iter().map(move |seed| QueuedEpisode { trial, seed })
         };
-        let entries: Vec<Entry> = order.into_iter().flat_map(entries_of).collect();
+        let entries: Vec<QueuedEpisode> = order.into_iter().flat_map(entries_of).collect();
 
         let mut results = vec![Vec::new(); trials.len()];
         for equally_long in entries.chunk_by(|a, b| kind(a.trial) == kind(b.trial)) {

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::LearnError;
-use crate::archive::{Archive, Format, Unreadable};
-use crate::network::{CriticNet, Layout, NetworkShape, PolicyNet, Preset, Scaling};
+use crate::archive::{Archive, ArchiveFormat, Unreadable};
+use crate::network::{CriticNet, NetworkShape, ParameterLayout, PolicyNet, Preset, Scaling};
 use crate::train::DesignMix;
 
-const FORMAT: Format = Format { name: "model", version: 2 };
+const FORMAT: ArchiveFormat = ArchiveFormat { name: "model", version: 2 };
 /// Ten times the largest preset.
 const LARGEST_FILE_BYTES: u64 = 256 << 20;
 /// A speed, or a mass with its payload, may pass those of training by this share.
@@ -96,7 +96,7 @@ pub struct Model {
     pub critic: Vec<f32>,
 }
 
-pub(crate) fn layouts(shape: &NetworkShape) -> [Layout; 2] {
+pub(crate) fn layouts(shape: &NetworkShape) -> [ParameterLayout; 2] {
     [PolicyNet::new(shape).layout, CriticNet::new(shape).layout]
 }
 

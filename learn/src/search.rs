@@ -44,7 +44,7 @@ impl Model {
             task: TaskSettings { single_episode: false, ..task.clone() },
             // The task's payload is the only one.
             designs: DesignMix::within(Constraints { payload_kg: 0.0, ..constraints.clone() }),
-            ..Settings::suited_to(compute.backend(), robots)
+            ..Settings::suited_to(compute.tier(), robots)
         };
         settings.ppo.policy_epochs = 0;
         settings.curriculum.start = 1.0;

@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use crate::model::layouts;
-use crate::network::{Layout, NetworkShape, Preset};
+use crate::network::{NetworkShape, ParameterLayout, Preset};
 use crate::seeds::{self, Purpose};
 use crate::{LearnError, Model, ModelCard};
 
@@ -18,7 +18,7 @@ fn source(index: usize, added: usize) -> usize {
     if index < 2 * added { index / 2 } else { index - added }
 }
 
-fn widen(mut flat: &[f32], old: &Layout, new: &Layout, rng: &mut impl rand::Rng) -> Vec<f32> {
+fn widen(mut flat: &[f32], old: &ParameterLayout, new: &ParameterLayout, rng: &mut impl rand::Rng) -> Vec<f32> {
     let mut wide = Vec::with_capacity(new.count());
     for ((name, [old_rows, old_columns]), (_, [rows, columns])) in old.matrices().zip(new.matrices()) {
         let (own, later) = flat.split_at(old_rows * old_columns);
@@ -35,7 +35,7 @@ fn widen(mut flat: &[f32], old: &Layout, new: &Layout, rng: &mut impl rand::Rng)
 }
 
 /// Extensions are whole matrices after the last, or rows after a matrix's last, and start at zero.
-fn extend(flat: &[f32], old: &Layout, new: &Layout) -> Vec<f32> {
+fn extend(flat: &[f32], old: &ParameterLayout, new: &ParameterLayout) -> Vec<f32> {
     let (mut values, mut old_shapes) = (flat.iter().copied(), old.matrices().map(|(_, shape)| shape));
     let mut extended = Vec::with_capacity(new.count());
     for (_, [rows, columns]) in new.matrices() {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use bodyshop_benches::Host;
+use bodyshop_benches::Machine;
 use bodyshop_engine::{Environments, Gpu, KernelForm, SelfCheck, gpu, self_check};
 
 use crate::options::ComputeArgs;
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn examine(args: &ComputeArgs) -> anyhow::Result<()> {
     let mpi = if cfg!(feature = "mpi") { "with MPI" } else { "without MPI, so one GPU for each job" };
     println!("bodyshop {}, {mpi}", env!("CARGO_PKG_VERSION"));
-    println!("Host: {}", Host::here());
+    println!("Host: {}", Machine::here());
     let opened = Gpu::open(args.adapter.adapter.as_deref());
     println!("Adapters (* is the chosen one):");
     for (index, info) in gpu::adapters().iter().enumerate() {

@@ -39,7 +39,7 @@ pub struct Args {
     /// Seeds the weights, designs and episodes [default: 0]
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
-    /// The size of the networks [default: that of --from, or else wide on a GPU and small on a software adapter]
+    /// The size of the networks [default: that of --from, or else wide on a card and small elsewhere]
     #[arg(long, value_parser = ["small", "wide", "paper"])]
     network: Option<String>,
     /// Fine-tune this model; `shipped` is the one inside the binary
@@ -89,7 +89,7 @@ impl Args {
     }
 
     fn settings(&self, compute: &Compute, robots: &[Robot], from: Option<&Model>) -> Result<Settings, BadInput> {
-        let mut settings = Settings::suited_to(compute.backend(), robots.len());
+        let mut settings = Settings::suited_to(compute.tier(), robots.len());
         if let Some(model) = from {
             settings.steps /= FINE_TUNING_SHARE;
             settings.network = model.card.shape.preset;

@@ -73,6 +73,18 @@ fn eval_fails_with_one_message_at_every_fault() {
     }
 }
 
+#[test]
+#[ignore = "needs ../shared"]
+fn design_fails_with_one_message_when_halving_cannot_help() {
+    for (fault, at, words) in
+        [("DROP_FROM", 100, "dropped"), ("LOSE_AT", 100, "lost"), ("MEMORY_MIB", 20, "out of memory")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let mut design = bodyshop("design quadruped quadruped-large --effort quick --out");
+        assert_one_error(&as_gpu(design.arg(folder.path()), Some((fault, at))), words);
+    }
+}
+
 /// The small networks, and as many passes on a GPU as on the CPU.
 fn small_run() -> TinyRun {
     let run = TinyRun::new();

@@ -3,10 +3,10 @@
 use bodyshop_robots::Robot;
 use rayon::prelude::*;
 
-use super::{Batch, Group, check_count};
+use super::{Group, RobotBatch, check_count};
 use crate::EngineError;
 
-impl Batch {
+impl RobotBatch {
     pub(super) fn fill_slots(&self, groups: &[Group]) -> Result<(), EngineError> {
         for (group, plan) in groups.iter().zip(&self.plan.groups) {
             self.write_designs(4 * plan.designs_at, &plan.structure.pack(group.robot)?.repeat(group.slots));

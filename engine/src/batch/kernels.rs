@@ -7,9 +7,10 @@ use bodyshop_shaders::{Capacity, Kernel, Topology};
 use rayon::prelude::*;
 use wgpu::BufferBindingType::{Storage, Uniform};
 
-use super::{KernelForm, Plan};
-use crate::Gpu;
+use super::{BatchLayout, Group, KernelForm};
 use crate::gpu::bind_group_layout;
+use crate::model::Structure;
+use crate::{EngineError, Gpu};
 
 /// On a software adapter, `Auto` unrolls a topology with this many environments: one workgroup repays the compilation.
 const MIN_UNROLLED_ENVS_SOFTWARE: usize = 16;
@@ -21,12 +22,43 @@ const MIN_UNROLLED_ENVS_MIXED: usize = 16_384;
 /// Compilation time grows faster than the number of bodies.
 const MAX_AUTO_UNROLLED_BODIES: usize = 64;
 
+/// Seconds on lavapipe, as measured on two cores: to compile the table form; to compile an unrolled one, for each body to
+/// the power 1.5; and what the table form adds to a control step of one body.
+const TABLE_COMPILE_S: f64 = 3.7;
+const UNROLLED_COMPILE_S: f64 = 0.03;
+const TABLE_EXTRA_STEP_S: f64 = 0.42e-6;
+/// A later run finds most of that compiling cached, so the table must win the first run clearly.
+const CLEAR_WIN: f64 = 0.7;
+
+impl KernelForm {
+    /// The form for groups that take this many control steps and are then done with. On a software adapter that is the
+    /// table, if unrolling would take clearly longer than it saves. The choice depends on nothing that is timed.
+    pub fn for_one_run(gpu: &Gpu, groups: &[Group], steps: u32) -> Result<Self, EngineError> {
+        let mut envs: HashMap<Topology, usize> = HashMap::new();
+        for group in groups {
+            *envs.entry(Structure::of(group.robot)?.topology).or_default() += group.envs;
+        }
+        let (mut unrolling_s, mut extra_s, mut table_s) = (0.0, 0.0, TABLE_COMPILE_S);
+        for (topology, envs) in envs {
+            let bodies = topology.bodies.len();
+            if envs < MIN_UNROLLED_ENVS_SOFTWARE || bodies > MAX_AUTO_UNROLLED_BODIES {
+                // `Auto` compiles the table too.
+                table_s = 0.0;
+            } else {
+                unrolling_s += UNROLLED_COMPILE_S * (bodies as f64).powf(1.5);
+                extra_s += TABLE_EXTRA_STEP_S * (bodies * envs) as f64 * f64::from(steps);
+            }
+        }
+        Ok(if gpu.is_software() && table_s + extra_s < CLEAR_WIN * unrolling_s { Self::Table } else { Self::Auto })
+    }
+}
+
 /// The pipelines that a device has compiled. Clones share them.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KernelCache(Arc<Mutex<HashMap<Kernel, wgpu::ComputePipeline>>>);
 
 #[derive(Debug)]
-pub(super) struct Kernels {
+pub(super) struct Pipelines {
     /// For the buffers that stay the same from step to step.
     pub fixed_layout: wgpu::BindGroupLayout,
     /// For the per-environment rows that a step is given.
@@ -36,8 +68,8 @@ pub(super) struct Kernels {
     unrolled: Vec<bool>,
 }
 
-impl Kernels {
-    pub fn compile(gpu: &Gpu, plan: &Plan, form: KernelForm, uniforms: usize) -> Self {
+impl Pipelines {
+    pub fn compile(gpu: &Gpu, plan: &BatchLayout, form: KernelForm, uniforms: usize) -> Self {
         let mut fixed =
             vec![Uniform, Storage { read_only: true }, Storage { read_only: true }, Storage { read_only: false }];
         fixed.extend(vec![Uniform; uniforms]);
@@ -67,7 +99,7 @@ impl Kernels {
     }
 }
 
-fn choose_unrolled(plan: &Plan, form: KernelForm, software: bool) -> Vec<bool> {
+fn choose_unrolled(plan: &BatchLayout, form: KernelForm, software: bool) -> Vec<bool> {
     let mut envs: HashMap<&Topology, usize> = HashMap::new();
     for group in &plan.groups {
         *envs.entry(&group.structure.topology).or_default() += group.envs.len();
@@ -85,7 +117,7 @@ fn choose_unrolled(plan: &Plan, form: KernelForm, software: bool) -> Vec<bool> {
 }
 
 /// Each distinct kernel, with the groups that it steps.
-fn kernels_for(plan: &Plan, unrolled: &[bool], software: bool) -> Vec<(Kernel, Vec<usize>)> {
+fn kernels_for(plan: &BatchLayout, unrolled: &[bool], software: bool) -> Vec<(Kernel, Vec<usize>)> {
     let mut shared: Vec<(Option<&Topology>, Vec<usize>)> = Vec::new();
     for (index, group) in plan.groups.iter().enumerate().filter(|(_, group)| !group.envs.is_empty()) {
         let topology = unrolled[index].then_some(&group.structure.topology);

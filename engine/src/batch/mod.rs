@@ -5,7 +5,7 @@
 
 mod designs;
 mod kernels;
-mod plan;
+mod layout;
 mod shard;
 mod state;
 
@@ -15,13 +15,13 @@ use serde::{Deserialize, Serialize};
 use wgpu::BufferUsages;
 
 pub(crate) use kernels::KernelCache;
-pub(crate) use plan::Plan;
+pub(crate) use layout::BatchLayout;
 pub use state::State;
 
 use crate::gpu::Commands;
 use crate::{EngineError, Gpu, structure_classes};
-use kernels::Kernels;
-use shard::Shard;
+use kernels::Pipelines;
+use shard::StateShard;
 
 /// Queued submissions hold host memory, so a long run waits for the device after this many.
 const MAX_QUEUED_REPEATS: u32 = 256;
@@ -69,15 +69,15 @@ pub enum KernelForm {
 }
 
 #[derive(Debug)]
-pub(crate) struct Batch {
+pub(crate) struct RobotBatch {
     pub gpu: Gpu,
-    pub plan: Plan,
-    kernels: Kernels,
+    pub plan: BatchLayout,
+    kernels: Pipelines,
     designs: wgpu::Buffer,
-    shards: Vec<Shard>,
+    shards: Vec<StateShard>,
 }
 
-impl Batch {
+impl RobotBatch {
     /// `uniforms` are the program's own, in the order of their bindings. A `metered` batch keeps each joint's loads.
     pub fn new(
         gpu: &Gpu,
@@ -87,11 +87,11 @@ impl Batch {
         form: KernelForm,
         uniforms: &[wgpu::Buffer],
     ) -> Result<Self, EngineError> {
-        let plan = Plan::new(groups, program, metered, gpu)?;
-        let kernels = Kernels::compile(gpu, &plan, form, uniforms.len());
+        let plan = BatchLayout::new(groups, program, metered, gpu)?;
+        let kernels = Pipelines::compile(gpu, &plan, form, uniforms.len());
         let designs = storage_buffer(gpu, "designs", 4 * plan.design_quads);
         let shared = shard::Shared { gpu, plan: &plan, kernels: &kernels, designs: &designs, uniforms };
-        let shards = plan.shards().map(|envs| Shard::new(&shared, envs)).collect();
+        let shards = plan.shards().map(|envs| StateShard::new(&shared, envs)).collect();
         gpu.check()?;
         let batch = Self { gpu: gpu.clone(), plan, kernels, designs, shards };
         batch.fill_slots(groups)?;
@@ -142,7 +142,7 @@ impl Batch {
     }
 
     pub fn device_bytes(&self) -> u64 {
-        self.designs.size() + self.shards.iter().map(Shard::device_bytes).sum::<u64>()
+        self.designs.size() + self.shards.iter().map(StateShard::device_bytes).sum::<u64>()
     }
 }
 

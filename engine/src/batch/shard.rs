@@ -4,11 +4,11 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use bodyshop_shaders::Record;
-use bodyshop_shaders::layout::{Rows, Tile};
+use bodyshop_shaders::layout::{StateRows, Tile};
 
-use super::kernels::Kernels;
-use super::plan::GroupPlan;
-use super::{Plan, storage_buffer, uniform_buffer};
+use super::kernels::Pipelines;
+use super::layout::GroupLayout;
+use super::{BatchLayout, storage_buffer, uniform_buffer};
 use crate::Gpu;
 use crate::gpu::{Commands, bind_group};
 
@@ -18,14 +18,14 @@ const LINE_WORDS: usize = 16;
 /// What every shard of a batch is built from.
 pub(super) struct Shared<'a> {
     pub gpu: &'a Gpu,
-    pub plan: &'a Plan,
-    pub kernels: &'a Kernels,
+    pub plan: &'a BatchLayout,
+    pub kernels: &'a Pipelines,
     pub designs: &'a wgpu::Buffer,
     pub uniforms: &'a [wgpu::Buffer],
 }
 
 #[derive(Debug)]
-pub(super) struct Shard {
+pub(super) struct StateShard {
     pub envs: Range<usize>,
     /// Words between one row of `state` and the next.
     pub stride: usize,
@@ -41,13 +41,13 @@ struct Dispatch {
     table_bytes: u64,
 }
 
-impl Shard {
+impl StateShard {
     pub fn new(shared: &Shared, envs: Range<usize>) -> Self {
         let Shared { gpu, plan, .. } = *shared;
         // An odd number of lines, so that an environment's rows do not compete for one cache set.
         let stride = (envs.len().div_ceil(LINE_WORDS) | 1) * LINE_WORDS;
         let state = storage_buffer(gpu, "state", stride * plan.state_rows);
-        let rows = uniform_buffer(gpu, Rows::WORDS);
+        let rows = uniform_buffer(gpu, StateRows::WORDS);
         gpu.queue.write_buffer(&rows, 0, bytemuck::bytes_of(&plan.rows));
 
         let mut shard = Self { envs, stride, state, dispatches: Vec::new() };
@@ -72,13 +72,13 @@ impl Shard {
     }
 
     /// The group's environments in this shard, a workgroup at a time.
-    fn runs<'a>(&self, group: &'a GroupPlan, lanes: usize) -> Vec<(&'a GroupPlan, Range<usize>)> {
+    fn runs<'a>(&self, group: &'a GroupLayout, lanes: usize) -> Vec<(&'a GroupLayout, Range<usize>)> {
         let (first, end) = (group.envs.start.max(self.envs.start), group.envs.end.min(self.envs.end));
         (first..end).step_by(lanes).map(|start| (group, start..end.min(start + lanes))).collect()
     }
 
     /// A tile for each run, and then the topology of each group among them.
-    fn table(&self, runs: &[(&GroupPlan, Range<usize>)]) -> Vec<u32> {
+    fn table(&self, runs: &[(&GroupLayout, Range<usize>)]) -> Vec<u32> {
         let mut table = vec![0; runs.len() * Tile::WORDS];
         let mut tiles = Vec::new();
         for runs in runs.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
@@ -116,8 +116,8 @@ impl Shard {
     pub fn bind_rows(
         &self,
         gpu: &Gpu,
-        plan: &Plan,
-        kernels: &Kernels,
+        plan: &BatchLayout,
+        kernels: &Pipelines,
         rows: &[wgpu::BufferBinding],
     ) -> wgpu::BindGroup {
         let parts = rows.iter().zip(plan.row_widths()).map(|(whole, (_, width))| wgpu::BufferBinding {

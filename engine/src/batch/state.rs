@@ -2,11 +2,11 @@
 
 use bodyshop_robots::Robot;
 use bodyshop_shaders::Record;
-use bodyshop_shaders::layout::{Base, JointState, Stored};
+use bodyshop_shaders::layout::{Base, JointState, StoredRecord};
 use bytemuck::Pod;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::Batch;
+use super::RobotBatch;
 use crate::EngineError;
 
 /// Where a robot is and how it moves.
@@ -40,7 +40,7 @@ impl State {
     }
 }
 
-impl Batch {
+impl RobotBatch {
     /// Writes the same number of values for each environment into the rows from `first_row` on.
     pub fn write_rows<T: Pod>(&self, first_row: usize, values: &[T]) {
         let words: &[u32] = bytemuck::cast_slice(values);
@@ -74,20 +74,20 @@ impl Batch {
         Ok(values)
     }
 
-    pub fn write<R: Stored>(&self, records: &[R]) {
+    pub fn write<R: StoredRecord>(&self, records: &[R]) {
         self.write_rows(R::ROW, records);
     }
 
     /// Writes one field of every environment's record, given the field's `offset_of!`.
-    pub fn write_field<R: Stored>(&self, offset_bytes: usize, values: &[impl Record]) {
+    pub fn write_field<R: StoredRecord>(&self, offset_bytes: usize, values: &[impl Record]) {
         self.write_rows(R::ROW + offset_bytes / 4, values);
     }
 
-    pub fn read<R: Stored>(&self) -> Result<Vec<R>, EngineError> {
+    pub fn read<R: StoredRecord>(&self) -> Result<Vec<R>, EngineError> {
         self.read_rows(R::ROW, 1)
     }
 
-    pub fn clear<R: Stored>(&self) -> Result<(), EngineError> {
+    pub fn clear<R: StoredRecord>(&self) -> Result<(), EngineError> {
         self.clear_rows(R::ROW..R::ROW + R::WORDS)
     }
 

@@ -9,7 +9,7 @@ use std::mem::offset_of;
 
 use bodyshop_robots::Robot;
 use bodyshop_shaders::Program;
-use bodyshop_shaders::layout::{Base, JointState, NONE, Progress, SUBSTEPS};
+use bodyshop_shaders::layout::{Base, JointState, NONE, SUBSTEPS, SolverProgress};
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
@@ -17,7 +17,7 @@ pub use cases::{Answer, Case, Cases, MAX_CASE_STEPS, simulate};
 pub use self_check::{SelfCheck, self_check};
 pub use stands::stands;
 
-use crate::batch::{Batch, check_count, storage_buffer, uniform_buffer};
+use crate::batch::{RobotBatch, check_count, storage_buffer, uniform_buffer};
 use crate::{EngineError, Gpu, Group, KernelForm, State};
 
 /// Every row of a contact point pushes.
@@ -39,7 +39,7 @@ pub struct SolverReport {
 /// Each environment starts as [`State::standing`], with its stance as its targets.
 #[derive(Debug)]
 pub struct Physics {
-    batch: Batch,
+    batch: RobotBatch,
     steps_asked: wgpu::Buffer,
     targets: wgpu::Buffer,
     /// Horizontal position moves no force, so its large part stays here in `f64`.
@@ -50,10 +50,10 @@ impl Physics {
     /// Compiles the kernels and allocates the groups' environments.
     pub fn new(gpu: &Gpu, groups: &[Group], form: KernelForm) -> Result<Self, EngineError> {
         let steps_asked = uniform_buffer(gpu, 1);
-        let batch = Batch::new(gpu, groups, Program::Physics, false, form, std::slice::from_ref(&steps_asked))?;
+        let batch = RobotBatch::new(gpu, groups, Program::Physics, false, form, std::slice::from_ref(&steps_asked))?;
         let max_joints = batch.plan.layout().max_joints;
         let targets = storage_buffer(gpu, "targets", batch.plan.envs * max_joints);
-        let start = |slot| Progress { slot, steps_left: NONE, ..Progress::zeroed() };
+        let start = |slot| SolverProgress { slot, steps_left: NONE, ..SolverProgress::zeroed() };
         batch.write(&batch.plan.first_slots().into_iter().map(start).collect::<Vec<_>>());
 
         let mut physics = Self { batch, steps_asked, targets, origins_w_m: Vec::new() };
@@ -115,8 +115,8 @@ impl Physics {
         self.batch.write_rows(rows.joints as usize, &joints);
         let contacts = (rows.joint_memories - rows.contacts) as usize;
         self.batch.write_rows(rows.contacts as usize, &vec![ALL_ROWS; states.len() * contacts]);
-        for count in [offset_of!(Progress, iterations), offset_of!(Progress, unconverged)] {
-            self.batch.write_field::<Progress>(count, &vec![0u32; states.len()]);
+        for count in [offset_of!(SolverProgress, iterations), offset_of!(SolverProgress, unconverged)] {
+            self.batch.write_field::<SolverProgress>(count, &vec![0u32; states.len()]);
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ impl Physics {
     pub fn hold_trunks(&mut self, held: &[bool]) -> Result<(), EngineError> {
         check_count("flags", held.len(), self.envs())?;
         let flags: Vec<u32> = held.iter().map(|&held| held.into()).collect();
-        self.batch.write_field::<Progress>(offset_of!(Progress, trunk_held), &flags);
+        self.batch.write_field::<SolverProgress>(offset_of!(SolverProgress, trunk_held), &flags);
         Ok(())
     }
 
@@ -165,10 +165,10 @@ impl Physics {
     /// Like [`Physics::step`], with a number of steps for each environment.
     pub fn step_each(&mut self, steps: &[u32]) -> Result<(), EngineError> {
         check_count("step counts", steps.len(), self.envs())?;
-        let field = offset_of!(Progress, steps_left);
-        self.batch.write_field::<Progress>(field, steps);
+        let field = offset_of!(SolverProgress, steps_left);
+        self.batch.write_field::<SolverProgress>(field, steps);
         self.step(steps.iter().copied().fold(0, u32::max))?;
-        self.batch.write_field::<Progress>(field, &vec![NONE; steps.len()]);
+        self.batch.write_field::<SolverProgress>(field, &vec![NONE; steps.len()]);
         Ok(())
     }
 
@@ -183,11 +183,11 @@ impl Physics {
 
     /// Waits for the queued steps, and reads what the solver did in every environment.
     pub fn reports(&self) -> Result<Vec<SolverReport>, EngineError> {
-        let report = |Progress { ground_force_w_n, iterations, unconverged, .. }| SolverReport {
+        let report = |SolverProgress { ground_force_w_n, iterations, unconverged, .. }| SolverReport {
             ground_force_w_n: Vec3::from(ground_force_w_n).as_dvec3(),
             iterations,
             unconverged,
         };
-        Ok(self.batch.read::<Progress>()?.into_iter().map(report).collect())
+        Ok(self.batch.read::<SolverProgress>()?.into_iter().map(report).collect())
     }
 }

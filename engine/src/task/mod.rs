@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use bodyshop_robots::Robot;
 use bodyshop_shaders::Program;
-use bodyshop_shaders::layout::{Base, Episode, JointMeter, Orders, Statistics, Stored};
+use bodyshop_shaders::layout::{Base, EpisodeState, JointMeter, Orders, Statistics, StoredRecord};
 use bytemuck::Zeroable;
 use glam::Vec3;
 
@@ -19,7 +19,7 @@ pub use observation::{ObservationLayout, Outcome};
 pub(crate) use scales::task_scale;
 pub use settings::{TaskSettings, Units};
 
-use crate::batch::{Batch, check_count, uniform_buffer};
+use crate::batch::{RobotBatch, check_count, uniform_buffer};
 use crate::{EngineError, Gpu, Group, KernelForm, State};
 use host::HostBuffers;
 
@@ -29,7 +29,7 @@ use host::HostBuffers;
 /// the next episode and returns that one's first observation, so a time limit can bootstrap from a real state.
 #[derive(Debug)]
 pub struct Environments {
-    batch: Batch,
+    batch: RobotBatch,
     settings: TaskSettings,
     uniforms: [wgpu::Buffer; 4],
     host: Option<HostBuffers>,
@@ -41,7 +41,7 @@ impl Environments {
     pub fn new(gpu: &Gpu, groups: &[Group], settings: &TaskSettings, form: KernelForm) -> Result<Self, EngineError> {
         settings.check()?;
         let uniforms = settings.uniforms().map(|bytes| uniform_buffer(gpu, bytes.len() / 4));
-        let batch = Batch::new(gpu, groups, Program::Task, settings.single_episode, form, &uniforms)?;
+        let batch = RobotBatch::new(gpu, groups, Program::Task, settings.single_episode, form, &uniforms)?;
         let mut environments = Self { batch, settings: settings.clone(), uniforms, host: None };
         environments.set_settings(settings)?;
         environments.set_levels(&vec![1.0; groups.len()])?;
@@ -96,7 +96,7 @@ impl Environments {
 
     /// Waits for the queued steps, and returns the slot of each environment's episode.
     pub fn slots_in_use(&self) -> Result<Vec<u32>, EngineError> {
-        self.batch.read_rows(Episode::ROW + offset_of!(Episode, slot) / 4, 1)
+        self.batch.read_rows(EpisodeState::ROW + offset_of!(EpisodeState, slot) / 4, 1)
     }
 
     /// Sets each group's curriculum level, from 0 to 1. It scales noise, disturbances and all rewards but tracking.
@@ -137,7 +137,10 @@ impl Environments {
         }
         self.batch.write(&orders);
         self.batch.write(
-            &orders.iter().map(|&Orders { slot, .. }| Episode { slot, ..Episode::zeroed() }).collect::<Vec<_>>(),
+            &orders
+                .iter()
+                .map(|&Orders { slot, .. }| EpisodeState { slot, ..EpisodeState::zeroed() })
+                .collect::<Vec<_>>(),
         );
         self.batch.clear_rows(self.meter_rows())?;
         self.batch.clear::<Statistics>()

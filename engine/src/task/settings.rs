@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bodyshop_shaders::Record;
-use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, Rules, SPRINT};
+use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, SPRINT, TaskRules};
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
@@ -153,7 +153,7 @@ impl TaskSettings {
 
     /// The contents of the task kernel's uniform buffers, in the order of their bindings.
     pub(super) fn uniforms(&self) -> [Vec<u8>; 4] {
-        let rules = Rules {
+        let rules = TaskRules {
             episode_steps: self.episode_steps,
             single_episode: self.single_episode.into(),
             fall_height: self.fall_height,

@@ -160,7 +160,7 @@ impl Adaptation<'_> {
     }
 
     fn policy_settings(&self, model: &Model) -> Settings {
-        let usual = Settings::suited_to(self.compute.backend(), self.robots.len());
+        let usual = Settings::suited_to(self.compute.tier(), self.robots.len());
         let (steps, start, designs) = match self.budget {
             Budget::UntilWalking(steps) => {
                 let constraints = Constraints { payload_kg: 0.0, ..self.constraints.clone() };

@@ -21,7 +21,7 @@ const SLOPE_TOLERANCE: f32 = 0.02;
 
 type Forward<'a> = &'a dyn Fn(&Weights) -> Tensor<2>;
 
-struct Probe {
+struct NetworkProbe {
     robot: Robot,
     model: Model,
 }
@@ -35,7 +35,7 @@ impl Compute {
         let urdf = families::preset("quadruped").expect("it is built in");
         let robot = import_urdf("quadruped", &urdf).expect("built-in robots are valid").robot;
         let (scaling, mut rng) = (Model::shipped()?.card.scaling, seeds::generator(0, Purpose::Weights, 0));
-        let probe = Probe { robot, model: Model::untrained(Preset::Small, scaling, &mut rng) };
+        let probe = NetworkProbe { robot, model: Model::untrained(Preset::Small, scaling, &mut rng) };
         let (found, slope_error) = probe.run(self)?;
         let mut cpu_error = None;
         if self.backend() != Backend::Cpu {
@@ -51,7 +51,7 @@ impl Compute {
     }
 }
 
-impl Probe {
+impl NetworkProbe {
     /// A rollout's actions and each network's output and gradient, and how far those gradients are from differences.
     fn run(&self, compute: &Compute) -> Result<(Vec<Vec<f32>>, f32), LearnError> {
         let (Self { robot, model }, device) = (self, compute.device());

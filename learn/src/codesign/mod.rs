@@ -76,12 +76,12 @@ trait Designer {
     fn best(&self) -> Vec<f32>;
 }
 
-struct Source<'a, D> {
+struct DesignerSource<'a, D> {
     space: &'a DesignSpace,
     designer: D,
 }
 
-impl<D: Designer> DesignSource for Source<'_, D> {
+impl<D: Designer> DesignSource for DesignerSource<'_, D> {
     fn draw(&mut self, _: usize, slot: usize, _: f32, rng: &mut Pcg64Mcg) -> (usize, Vec<f32>) {
         (0, self.designer.draw(slot, rng))
     }
@@ -97,7 +97,7 @@ impl<D: Designer> DesignSource for Source<'_, D> {
 
 fn train(job: Job<'_>, space: &DesignSpace, designer: impl Designer) -> Result<(Vec<f32>, Model), BoxError> {
     let mut trainer = Trainer::new(job, &mut RandomDesigns::new(job.robots, &job.settings.designs)?)?;
-    let (mut source, backend) = (Source { space, designer }, job.compute.search_backend());
+    let (mut source, backend) = (DesignerSource { space, designer }, job.compute.search_backend());
     let mut rng = seeds::generator(job.settings.seed, Purpose::Bank, 0);
     let mut next_revision = (WARM_UP_SHARE * job.settings.steps as f64) as u64;
     while trainer.progress().steps < job.settings.steps {

@@ -18,12 +18,12 @@ const LEAST_DEVIATION: f32 = 0.25;
 
 /// The mean and the deviation of each column of a description.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Moments {
+struct ColumnMoments {
     mean: Vec<f32>,
     deviation: Vec<f32>,
 }
 
-impl Moments {
+impl ColumnMoments {
     fn identity(width: usize) -> Self {
         Self { mean: vec![0.0; width], deviation: vec![1.0; width] }
     }
@@ -43,9 +43,9 @@ impl Moments {
 /// How a model standardises descriptions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {
-    joints: Moments,
-    feet: Moments,
-    general: Moments,
+    joints: ColumnMoments,
+    feet: ColumnMoments,
+    general: ColumnMoments,
 }
 
 const WIDTHS: [usize; 3] = [JOINT_FEATURES, FOOT_FEATURES, GENERAL_FEATURES];
@@ -53,21 +53,23 @@ const WIDTHS: [usize; 3] = [JOINT_FEATURES, FOOT_FEATURES, GENERAL_FEATURES];
 impl Scaling {
     /// Leaves descriptions as they are.
     pub fn identity() -> Self {
-        let [joints, feet, general] = WIDTHS.map(Moments::identity);
+        let [joints, feet, general] = WIDTHS.map(ColumnMoments::identity);
         Self { joints, feet, general }
     }
 
     /// Gives these descriptions zero mean and unit deviation.
     pub fn fit(descriptions: &Descriptions) -> Result<Self, LearnError> {
-        let [joints, feet, general] = Bodies::new(descriptions, &Self::identity()).matrices().map(Moments::of);
+        let [joints, feet, general] = Bodies::new(descriptions, &Self::identity()).matrices().map(ColumnMoments::of);
         Ok(Self { joints: joints?, feet: feet?, general: general? })
     }
 
     /// Whether it has a usable entry for every feature.
     pub(crate) fn is_whole(&self) -> bool {
-        [&self.joints, &self.feet, &self.general].iter().zip(WIDTHS).all(|(Moments { mean, deviation }, width)| {
-            mean.len() == width && deviation.len() == width && deviation.iter().all(|&deviation| deviation > 0.0)
-        })
+        [&self.joints, &self.feet, &self.general].iter().zip(WIDTHS).all(
+            |(ColumnMoments { mean, deviation }, width)| {
+                mean.len() == width && deviation.len() == width && deviation.iter().all(|&deviation| deviation > 0.0)
+            },
+        )
     }
 }
 
@@ -95,7 +97,7 @@ impl Tokens {
         Self { features, spans, most: host_spans.iter().map(|span| span[1]).max().unwrap_or(0), host_spans }
     }
 
-    fn unpadded(padded: &Tensor<3>, counts: &[usize], moments: &Moments) -> Self {
+    fn unpadded(padded: &Tensor<3>, counts: &[usize], moments: &ColumnMoments) -> Self {
         let most = padded.dims()[1];
         let rows = counts.iter().enumerate().flat_map(|(design, &count)| design * most..design * most + count);
         let features = ops::distinct_rows(padded.clone().flatten(0, 1), rows.collect());

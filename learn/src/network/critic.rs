@@ -5,10 +5,10 @@ use std::ops::Range;
 use bodyshop_design::FOOT_FEATURES;
 use burn::tensor::Tensor;
 
-use super::encoder::{Encoder, Inputs};
+use super::encoder::{Encoder, EncoderInputs};
 use super::features::{CRITIC_GENERAL, FOOT_STATES, JOINT_STATES};
 use super::layers::{Dense, Finish, Size, Stack};
-use super::{Bodies, Layout, NetworkShape, Samples, Weights};
+use super::{Bodies, NetworkShape, ParameterLayout, Samples, Weights};
 use crate::backend::ops::{join, whole};
 
 /// Each value is the mean of this many heads.
@@ -18,7 +18,7 @@ pub const HEADS: usize = 3;
 #[derive(Debug, Clone)]
 pub struct CriticNet {
     /// Its matrices.
-    pub layout: Layout,
+    pub layout: ParameterLayout,
     joints: Encoder,
     feet: Encoder,
     general: usize,
@@ -30,9 +30,13 @@ pub struct CriticNet {
 impl CriticNet {
     /// The critic of a given shape.
     pub fn new(shape: &NetworkShape) -> Self {
-        let (mut layout, paper) = (Layout::default(), shape.is_paper());
-        let inputs =
-            |described, states| Inputs { described, states, state_in_logits: paper, description_in_values: true };
+        let (mut layout, paper) = (ParameterLayout::default(), shape.is_paper());
+        let inputs = |described, states| EncoderInputs {
+            described,
+            states,
+            state_in_logits: paper,
+            description_in_values: true,
+        };
         let joints = Encoder::new(
             &mut layout,
             "critic.joints",

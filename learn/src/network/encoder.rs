@@ -5,7 +5,7 @@ use burn::tensor::{Int, Tensor};
 use super::bodies::Tokens;
 use super::features::Samples;
 use super::layers::{Size, Stack};
-use super::parameters::{Id, Layout, Start, Weights};
+use super::parameters::{Id, Initialiser, ParameterLayout, Weights};
 use super::shape::EncoderShape;
 use super::shares::{COLDEST, channel_shares};
 use crate::backend::ops::{self, Columns, Precision, Routing};
@@ -13,7 +13,7 @@ use crate::onnx::{Graph, Value};
 
 /// What an encoder reads.
 #[derive(Debug, Clone, Copy)]
-pub struct Inputs {
+pub struct EncoderInputs {
     /// Description values of a token.
     pub described: usize,
     /// State values of a token.
@@ -26,7 +26,7 @@ pub struct Inputs {
 
 #[derive(Debug, Clone)]
 pub struct Encoder {
-    inputs: Inputs,
+    inputs: EncoderInputs,
     logits: Stack,
     log_temperature: Id,
     state_values: Id,
@@ -45,22 +45,22 @@ pub struct Channels {
 }
 
 impl Encoder {
-    pub fn new(layout: &mut Layout, name: &str, shape: EncoderShape, inputs: Inputs) -> Self {
+    pub fn new(layout: &mut ParameterLayout, name: &str, shape: EncoderShape, inputs: EncoderInputs) -> Self {
         let read = inputs.described + if inputs.state_in_logits { inputs.states } else { 0 };
         let logits =
             Stack::new(layout, &format!("{name}.logits"), Size::single(read, shape.channels), &[shape.hidden], 1.0);
         let temperature: f32 = if inputs.state_in_logits { 1.0 } else { 0.2 };
         let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
-        let random = |inputs: usize, gain: f32| Start::Random(gain / (inputs as f32).sqrt());
+        let random = |inputs: usize, gain: f32| Initialiser::Random(gain / (inputs as f32).sqrt());
         Self {
             inputs,
             logits,
-            log_temperature: add("log_temperature", [1, 1], Start::Rows(vec![(temperature - COLDEST).ln()])),
+            log_temperature: add("log_temperature", [1, 1], Initialiser::Rows(vec![(temperature - COLDEST).ln()])),
             state_values: add("values.state", [inputs.states, shape.values], random(inputs.states, 1.0)),
             description_values: inputs
                 .description_in_values
                 .then(|| add("values.description", [inputs.described, shape.values], random(inputs.described, 0.3))),
-            value_bias: add("values.bias", [1, shape.values], Start::Rows(vec![0.0])),
+            value_bias: add("values.bias", [1, shape.values], Initialiser::Rows(vec![0.0])),
             pooled: shape.channels * shape.values,
         }
     }
@@ -144,7 +144,7 @@ impl Encoder {
         features: Value,
         columns: Columns,
     ) -> [Value; 2] {
-        let Inputs { described, states, state_in_logits, description_in_values: _ } = self.inputs;
+        let EncoderInputs { described, states, state_in_logits, description_in_values: _ } = self.inputs;
         let places =
             (0..tokens.most).flat_map(|token| (0..states).map(move |at| columns.first + token * columns.stride + at));
         let state = graph.gather(features, &[tokens.most, states], places);

@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use super::parameters::{Id, Layout, RateScale, Start, Weights};
+use super::parameters::{Id, Initialiser, ParameterLayout, RateScale, Weights};
 use crate::backend::ops;
 use crate::onnx::{Graph, Value};
 
@@ -47,16 +47,16 @@ pub struct Dense {
 }
 
 impl Dense {
-    pub fn new(layout: &mut Layout, name: &str, size: Size, finish: Finish) -> Self {
+    pub fn new(layout: &mut ParameterLayout, name: &str, size: Size, finish: Finish) -> Self {
         let (products, columns) = (if size.shared_input { 1 } else { size.heads }, size.heads * size.outputs);
         let gain = if let Finish::Linear(gain) = finish { gain } else { 1.0 };
         let deviation = if size.weight_norm { 1.0 } else { gain } / (size.inputs as f32).sqrt();
         let rows = if finish == Finish::NormElu { vec![0.0, 1.0, 0.0] } else { vec![0.0] };
         let mut add = |part: &str, shape, start| layout.add(format!("{name}.{part}"), shape, start);
         let layer = Self {
-            kernel: add("kernel", [products * size.inputs, columns / products], Start::Random(deviation)),
-            vectors: add("vectors", [rows.len(), columns], Start::Rows(rows)),
-            lengths: size.weight_norm.then(|| add("lengths", [1, columns], Start::Rows(vec![gain]))),
+            kernel: add("kernel", [products * size.inputs, columns / products], Initialiser::Random(deviation)),
+            vectors: add("vectors", [rows.len(), columns], Initialiser::Rows(rows)),
+            lengths: size.weight_norm.then(|| add("lengths", [1, columns], Initialiser::Rows(vec![gain]))),
             products,
             outputs: size.outputs,
             finish,
@@ -68,12 +68,17 @@ impl Dense {
     }
 
     /// Named linear layers straight to the actions, as one. It learns slowly, or it would use up the policy's whole step.
-    pub fn readout(layout: &mut Layout, inputs: usize, outputs: &[(&str, usize)]) -> Self {
+    pub fn readout(layout: &mut ParameterLayout, inputs: usize, outputs: &[(&str, usize)]) -> Self {
         const GAIN: f32 = 0.01;
         let mut layer = Self::new(layout, outputs[0].0, Size::single(inputs, outputs[0].1), Finish::Linear(GAIN));
         for &(name, outputs) in &outputs[1..] {
-            layout.widen(layer.kernel, format!("{name}.kernel"), outputs, Start::Random(GAIN / (inputs as f32).sqrt()));
-            layout.widen(layer.vectors, format!("{name}.vectors"), outputs, Start::Rows(vec![0.0]));
+            layout.widen(
+                layer.kernel,
+                format!("{name}.kernel"),
+                outputs,
+                Initialiser::Random(GAIN / (inputs as f32).sqrt()),
+            );
+            layout.widen(layer.vectors, format!("{name}.vectors"), outputs, Initialiser::Rows(vec![0.0]));
             layer.outputs += outputs;
         }
         layout.set_rate_scale(layer.kernel, RateScale::Fixed(0.25));
@@ -122,7 +127,7 @@ pub struct Stack(Vec<Dense>);
 
 impl Stack {
     /// `size` gives the inputs of the first layer and the outputs of the last, which starts at `last_gain`.
-    pub fn new(layout: &mut Layout, name: &str, size: Size, hidden: &[usize], last_gain: f32) -> Self {
+    pub fn new(layout: &mut ParameterLayout, name: &str, size: Size, hidden: &[usize], last_gain: f32) -> Self {
         let widths: Vec<usize> = [&[size.inputs], hidden, &[size.outputs]].concat();
         let layer = |(depth, pair): (usize, &[usize])| {
             let finish = match depth {

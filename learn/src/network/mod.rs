@@ -20,7 +20,7 @@ pub use bodies::{Bodies, Scaling};
 pub use critic::{CriticNet, HEADS};
 pub(crate) use features::LARGEST_FEATURE;
 pub use features::{FeatureMap, Samples};
-pub use parameters::{Layout, Weights};
+pub use parameters::{ParameterLayout, Weights};
 pub use policy::{Actions, PolicyNet, Prepared};
 pub use shape::{NetworkShape, Preset};
 pub use shares::channel_shares;

@@ -18,7 +18,7 @@ pub struct Id(usize);
 
 /// How a matrix starts.
 #[derive(Debug, Clone)]
-pub enum Start {
+pub enum Initialiser {
     /// Normal entries of this deviation.
     Random(f32),
     /// One constant for each row.
@@ -34,10 +34,10 @@ pub enum RateScale {
 }
 
 #[derive(Debug, Clone)]
-struct Entry {
+struct NamedMatrix {
     name: String,
     shape: [usize; 2],
-    start: Start,
+    start: Initialiser,
     rate_scale: RateScale,
     /// The matrix of [`Weights`] that holds it, and its first column there.
     place: (Id, usize),
@@ -45,14 +45,14 @@ struct Entry {
 
 /// The names and shapes of a network's matrices, in the order of the flat vector.
 #[derive(Debug, Clone, Default)]
-pub struct Layout {
-    entries: Vec<Entry>,
+pub struct ParameterLayout {
+    entries: Vec<NamedMatrix>,
     /// The shapes of the matrices of [`Weights`], in each of which one or more entries stand side by side.
     joined: Vec<[usize; 2]>,
 }
 
-impl Layout {
-    pub(super) fn add(&mut self, name: String, shape: [usize; 2], start: Start) -> Id {
+impl ParameterLayout {
+    pub(super) fn add(&mut self, name: String, shape: [usize; 2], start: Initialiser) -> Id {
         self.joined.push([shape[0], 0]);
         let id = Id(self.joined.len() - 1);
         self.widen(id, name, shape[1], start);
@@ -60,9 +60,9 @@ impl Layout {
     }
 
     /// Gives a matrix more columns, which the flat vector and a model's file hold under a name of their own.
-    pub(super) fn widen(&mut self, id: Id, name: String, columns: usize, start: Start) {
+    pub(super) fn widen(&mut self, id: Id, name: String, columns: usize, start: Initialiser) {
         let [rows, width] = &mut self.joined[id.0];
-        self.entries.push(Entry {
+        self.entries.push(NamedMatrix {
             name,
             shape: [*rows, columns],
             start,
@@ -79,7 +79,7 @@ impl Layout {
     /// Each parameter's multiple of the learning rate, given their present values.
     pub fn rate_scales(&self, mut flat: &[f32]) -> Vec<f32> {
         let mut rate_scales = Vec::with_capacity(flat.len());
-        for Entry { shape: [rows, columns], rate_scale, .. } in &self.entries {
+        for NamedMatrix { shape: [rows, columns], rate_scale, .. } in &self.entries {
             let (own, later) = flat.split_at(rows * columns);
             let rate_scale = match rate_scale {
                 RateScale::Fixed(rate_scale) => *rate_scale,
@@ -105,10 +105,10 @@ impl Layout {
     /// Untrained parameters.
     pub fn initial(&self, rng: &mut impl Rng) -> Vec<f32> {
         let mut flat = Vec::with_capacity(self.count());
-        for Entry { shape: [rows, columns], start, .. } in &self.entries {
+        for NamedMatrix { shape: [rows, columns], start, .. } in &self.entries {
             flat.extend((0..rows * columns).map(|index| match start {
-                Start::Random(deviation) => deviation * rng.sample::<f32, _>(StandardNormal),
-                Start::Rows(constants) => constants[index / columns],
+                Initialiser::Random(deviation) => deviation * rng.sample::<f32, _>(StandardNormal),
+                Initialiser::Rows(constants) => constants[index / columns],
             }));
         }
         flat
@@ -117,7 +117,7 @@ impl Layout {
     /// Cuts a flat vector into its matrices.
     pub fn weights(&self, flat: &Tensor<1>) -> Weights {
         let mut first = 0;
-        let block = |&Entry { shape, place: (Id(matrix), column), .. }: &Entry| {
+        let block = |&NamedMatrix { shape, place: (Id(matrix), column), .. }: &NamedMatrix| {
             let from = Window { matrix: 0, first, row_step: shape[1] };
             first += shape[0] * shape[1];
             Block { from, to: Window { matrix, first: column, row_step: self.joined[matrix][1] }, shape, parts: 1 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use super::encoder::{Channels, Encoder, Inputs};
+use super::encoder::{Channels, Encoder, EncoderInputs};
 use super::features::{ACTION_SCALE, JOINT_STATES, JOINT_VALUES, POLICY_GENERAL};
 use super::layers::{Dense, Size, Stack};
 use super::steering::{CARRY, GAIT, LARGEST_MEAN, joint_terms, steer};
-use super::{Bodies, Layout, NetworkShape, Samples, Weights, gait};
+use super::{Bodies, NetworkShape, ParameterLayout, Samples, Weights, gait};
 use crate::backend::ops::{self, whole};
 use crate::onnx::{Graph, Value};
 
@@ -16,7 +16,7 @@ use crate::onnx::{Graph, Value};
 #[derive(Debug, Clone)]
 pub struct PolicyNet {
     /// Its matrices.
-    pub layout: Layout,
+    pub layout: ParameterLayout,
     pub(super) joints: Encoder,
     pub(super) general: usize,
     timing: Option<Range<usize>>,
@@ -51,8 +51,9 @@ impl Actions {
 impl PolicyNet {
     /// The policy of a given shape.
     pub fn new(shape: &NetworkShape) -> Self {
-        let (mut layout, paper, channels) = (Layout::default(), shape.is_paper(), shape.policy_joints.channels);
-        let inputs = Inputs {
+        let (mut layout, paper, channels) =
+            (ParameterLayout::default(), shape.is_paper(), shape.policy_joints.channels);
+        let inputs = EncoderInputs {
             described: shape.joint_features() + if paper { 0 } else { gait::PARTS },
             states: JOINT_STATES,
             state_in_logits: paper,

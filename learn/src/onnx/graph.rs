@@ -16,7 +16,7 @@ pub struct Value(usize);
 /// A graph with one input.
 #[derive(Default)]
 pub struct Graph {
-    proto: proto::Graph,
+    proto: proto::GraphProto,
     values: usize,
 }
 
@@ -37,7 +37,7 @@ impl Graph {
 
     fn tensor(&mut self, element: i32, shape: &[usize], little_endian: Vec<u8>) -> Value {
         let (value, shape) = (self.next(), shape.iter().map(|&length| length as i64).collect());
-        self.proto.constants.push(proto::Tensor { shape, element, name: value.name(), little_endian });
+        self.proto.constants.push(proto::TensorProto { shape, element, name: value.name(), little_endian });
         value
     }
 
@@ -149,12 +149,12 @@ impl Graph {
         self.proto.outputs.push(Port::rows(&output, widths[1]));
         self.proto.inputs.push(Port::rows(&Value::INPUT.name(), widths[0]));
         self.proto.nodes.push(proto::Node { inputs, output, operator: "Identity".into(), attributes: Vec::new() });
-        let model = proto::Model {
+        let model = proto::ModelProto {
             ir_version: IR_VERSION,
             producer_name: "bodyshop".into(),
-            graph: Some(proto::Graph { name: "policy".into(), ..self.proto }),
+            graph: Some(proto::GraphProto { name: "policy".into(), ..self.proto }),
             operator_sets: vec![proto::OperatorSet { version: OPERATOR_SET }],
-            metadata: metadata.into_iter().map(|(key, value)| proto::Entry { key: key.into(), value }).collect(),
+            metadata: metadata.into_iter().map(|(key, value)| proto::EntryProto { key: key.into(), value }).collect(),
         };
         model.encode_to_vec()
     }

@@ -6,17 +6,17 @@ pub const FLOAT: i32 = 1;
 pub const INT64: i32 = 7;
 
 #[derive(Message)]
-pub struct Model {
+pub struct ModelProto {
     #[prost(int64, tag = "1")]
     pub ir_version: i64,
     #[prost(string, tag = "2")]
     pub producer_name: String,
     #[prost(message, optional, tag = "7")]
-    pub graph: Option<Graph>,
+    pub graph: Option<GraphProto>,
     #[prost(message, repeated, tag = "8")]
     pub operator_sets: Vec<OperatorSet>,
     #[prost(message, repeated, tag = "14")]
-    pub metadata: Vec<Entry>,
+    pub metadata: Vec<EntryProto>,
 }
 
 #[derive(Message)]
@@ -26,7 +26,7 @@ pub struct OperatorSet {
 }
 
 #[derive(Message)]
-pub struct Entry {
+pub struct EntryProto {
     #[prost(string, tag = "1")]
     pub key: String,
     #[prost(string, tag = "2")]
@@ -34,13 +34,13 @@ pub struct Entry {
 }
 
 #[derive(Message)]
-pub struct Graph {
+pub struct GraphProto {
     #[prost(message, repeated, tag = "1")]
     pub nodes: Vec<Node>,
     #[prost(string, tag = "2")]
     pub name: String,
     #[prost(message, repeated, tag = "5")]
-    pub constants: Vec<Tensor>,
+    pub constants: Vec<TensorProto>,
     #[prost(message, repeated, tag = "11")]
     pub inputs: Vec<Port>,
     #[prost(message, repeated, tag = "12")]
@@ -88,7 +88,7 @@ impl Attribute {
 }
 
 #[derive(Message)]
-pub struct Tensor {
+pub struct TensorProto {
     #[prost(int64, repeated, packed = "false", tag = "1")]
     pub shape: Vec<i64>,
     #[prost(int32, tag = "2")]
@@ -105,11 +105,11 @@ pub struct Port {
     #[prost(string, tag = "1")]
     name: String,
     #[prost(message, optional, tag = "2")]
-    kind: Option<Kind>,
+    kind: Option<TypeProto>,
 }
 
 #[derive(Message)]
-struct Kind {
+struct TypeProto {
     #[prost(message, optional, tag = "1")]
     tensor: Option<TensorKind>,
 }
@@ -119,11 +119,11 @@ struct TensorKind {
     #[prost(int32, tag = "1")]
     element: i32,
     #[prost(message, optional, tag = "2")]
-    shape: Option<Shape>,
+    shape: Option<ShapeProto>,
 }
 
 #[derive(Message)]
-struct Shape {
+struct ShapeProto {
     #[prost(message, repeated, tag = "1")]
     axes: Vec<Axis>,
 }
@@ -141,7 +141,7 @@ impl Port {
     pub fn rows(name: &str, width: usize) -> Self {
         let axes =
             vec![Axis { length: None, name: Some("batch".into()) }, Axis { length: Some(width as i64), name: None }];
-        let tensor = TensorKind { element: FLOAT, shape: Some(Shape { axes }) };
-        Self { name: name.into(), kind: Some(Kind { tensor: Some(tensor) }) }
+        let tensor = TensorKind { element: FLOAT, shape: Some(ShapeProto { axes }) };
+        Self { name: name.into(), kind: Some(TypeProto { tensor: Some(tensor) }) }
     }
 }

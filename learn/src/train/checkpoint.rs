@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::adam::Adam;
 use super::{Job, Progress, Settings, Trainer};
-use crate::archive::{Archive, Format, Unreadable};
+use crate::archive::{Archive, ArchiveFormat, Unreadable};
 use crate::backend::{download, upload};
 use crate::network::{CriticNet, PolicyNet};
 use crate::{LearnError, Model};
 
-const FORMAT: Format = Format { name: "checkpoint", version: 2 };
+const FORMAT: ArchiveFormat = ArchiveFormat { name: "checkpoint", version: 2 };
 const MOMENTS: [[&str; 2]; 2] = [["policy.mean", "policy.square"], ["critic.mean", "critic.square"]];
 
 /// What must be the same for a run to continue.
@@ -76,13 +76,13 @@ impl Identity {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct CheckpointHeader {
     identity: Identity,
     progress: Progress,
     ranks: usize,
 }
 
-impl Header {
+impl CheckpointHeader {
     /// Version 1 knew only absolute units, and laid robots and their episodes out differently. Its run goes on from
     /// the same weights, optimisers and curriculum, with new episodes.
     fn migrate(&mut self) -> serde_json::Result<()> {
@@ -98,13 +98,13 @@ impl Header {
 /// A checkpoint that has been read and found whole.
 pub struct Checkpoint {
     archive: Archive,
-    header: Header,
+    header: CheckpointHeader,
     model: Model,
 }
 
 impl Checkpoint {
     pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
-        let (archive, mut header): (Archive, Header) = Archive::decode(FORMAT, bytes)?;
+        let (archive, mut header): (Archive, CheckpointHeader) = Archive::decode(FORMAT, bytes)?;
         if header.identity.settings["task"]["units"].is_null() {
             header.migrate().map_err(|problem| Unreadable::Damaged(problem.to_string()))?;
         }
@@ -156,8 +156,11 @@ impl Trainer<'_> {
                 archive.put_bytes(&format!("rank{rank}.{name}"), bytes);
             }
         }
-        let header =
-            Header { identity: Identity::of(&self.job), progress: self.progress.clone(), ranks: collective.size() };
+        let header = CheckpointHeader {
+            identity: Identity::of(&self.job),
+            progress: self.progress.clone(),
+            ranks: collective.size(),
+        };
         Ok(archive.encode(FORMAT, &header))
     }
 

@@ -43,7 +43,7 @@ impl Journal {
 
 fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
     #[derive(Deserialize)]
-    struct Row {
+    struct JournalRow {
         iteration: u64,
     }
     // Windows cannot shorten a file that is open for appending.
@@ -51,7 +51,7 @@ fn metrics_through(path: &Path, iteration: u64) -> std::io::Result<File> {
     let (mut reader, mut line, mut kept) = (BufReader::new(&file), Vec::new(), 0);
     while reader.read_until(b'\n', &mut line)? > 0
         && line.ends_with(b"\n")
-        && serde_json::from_slice::<Row>(&line).is_ok_and(|row| row.iteration <= iteration)
+        && serde_json::from_slice::<JournalRow>(&line).is_ok_and(|row| row.iteration <= iteration)
     {
         kept += line.len() as u64;
         line.clear();

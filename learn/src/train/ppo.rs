@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use rand::seq::SliceRandom;
 
 use super::advantages::{advantages, cost_advantages};
-use super::rollout::{Rollout, Shard};
+use super::rollout::{RolloutShard, TrainingRollout};
 use super::settings::Ppo;
 use super::surrogate::{Loss, TARGETS, surrogate, value_loss};
 use crate::backend::blocks::stack;
@@ -24,7 +24,7 @@ pub fn minibatches(joints: &[usize], envs_each: usize, count: usize, rng: &mut i
 /// The critic's reward and energy for every row of a rollout, whose shards these are. A missing value is zero.
 pub fn values(
     compute: &Compute,
-    shards: &[&Shard],
+    shards: &[&RolloutShard],
     critic: &CriticNet,
     weights: &Weights,
 ) -> Result<[Vec<f32>; 2], LearnError> {
@@ -40,7 +40,7 @@ pub fn values(
 /// The targets of every row that has a value. Advantages are standardised for each robot, so that none drowns out
 /// the others. `levels` has one entry for each robot.
 pub fn targets(
-    Rollout { envs, outcomes, .. }: &Rollout,
+    TrainingRollout { envs, outcomes, .. }: &TrainingRollout,
     energies: &[f32],
     [values, energy_values]: &[Vec<f32>; 2],
     levels: &[f32],
@@ -71,7 +71,7 @@ pub fn targets(
 
 /// A shard of a rollout with its targets.
 pub struct LabelledShard {
-    shard: Shard,
+    shard: RolloutShard,
     targets: Tensor<2>,
     last_actions: Tensor<2>,
 }
@@ -98,21 +98,21 @@ impl std::ops::Add for Gradient {
 }
 
 impl LabelledShard {
-    pub fn new(shard: Shard, targets: &[[f32; TARGETS]]) -> Self {
+    pub fn new(shard: RolloutShard, targets: &[[f32; TARGETS]]) -> Self {
         let own: Vec<[f32; TARGETS]> = shard.rows.iter().map(|&row| targets[row]).collect();
         let targets = upload(own.into_flattened(), [shard.rows.len(), TARGETS], &shard.actions.device());
         Self { last_actions: shard.samples.last_actions(shard.bodies.most_joints()), shard, targets }
     }
 
     pub fn policy_gradient(&self, policy: &PolicyNet, weights: &Weights, settings: &Ppo) -> Gradient {
-        let (Shard { samples, bodies, actions, .. }, weights) = (&self.shard, weights.tracked());
+        let (RolloutShard { samples, bodies, actions, .. }, weights) = (&self.shard, weights.tracked());
         let now = policy.act(&weights, &policy.prepare(&weights, bodies), bodies, samples);
         let loss = surrogate(&now, [actions, &self.last_actions, &self.targets], settings);
         Gradient::of(&weights, now.0, loss)
     }
 
     pub fn critic_gradient(&self, critic: &CriticNet, weights: &Weights) -> Gradient {
-        let (Shard { samples, bodies, .. }, weights) = (&self.shard, weights.tracked());
+        let (RolloutShard { samples, bodies, .. }, weights) = (&self.shard, weights.tracked());
         let values = critic.values(&weights, bodies, samples);
         let loss = value_loss(&values, &self.targets);
         Gradient::of(&weights, values, loss)

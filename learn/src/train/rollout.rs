@@ -12,7 +12,7 @@ use crate::network::{Bodies, Samples};
 use crate::{Compute, LearnError};
 
 /// One iteration's experience.
-pub struct Rollout {
+pub struct TrainingRollout {
     pub envs: usize,
     pub steps: usize,
     /// The outcome of each step.
@@ -24,7 +24,7 @@ pub struct Rollout {
     layout: ObservationLayout,
 }
 
-impl Rollout {
+impl TrainingRollout {
     /// Takes `steps` steps from `observations`, and leaves the last ones there. Nothing is read back until the end.
     pub fn collect(
         compute: &Compute,
@@ -74,7 +74,7 @@ impl Rollout {
     }
 
     /// Every state of some environments, the one after the last step included, with the designs that they ran on.
-    pub fn shard(&self, envs: &[usize], pool: &Bodies) -> Shard {
+    pub fn shard(&self, envs: &[usize], pool: &Bodies) -> RolloutShard {
         let rows: Vec<usize> =
             envs.iter().flat_map(|env| (0..=self.steps).map(move |step| step * self.envs + env)).collect();
         let runs = rows.chunk_by(|&a, &b| self.slots[a] == self.slots[b]);
@@ -82,12 +82,17 @@ impl Rollout {
         let chosen = self.records.clone().select(0, indices(rows.iter().copied(), &self.records.device()));
         let RecordColumns { features, taken, .. } = RecordColumns::of(self.layout);
         let [features, actions] = cut(chosen, &[features, taken]).try_into().expect("one for each range");
-        Shard { samples: Samples::in_runs(features, self.layout, &lengths), actions, bodies: pool.select(&slots), rows }
+        RolloutShard {
+            samples: Samples::in_runs(features, self.layout, &lengths),
+            actions,
+            bodies: pool.select(&slots),
+            rows,
+        }
     }
 }
 
 /// Part of a rollout, sorted by design.
-pub struct Shard {
+pub struct RolloutShard {
     /// The rollout's row for each sample.
     pub rows: Vec<usize>,
     pub samples: Samples,

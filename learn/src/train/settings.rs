@@ -2,11 +2,12 @@
 
 use bodyshop_design::Constraints;
 use bodyshop_engine::TaskSettings;
+use bodyshop_engine::gpu::Tier;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::LearnError;
 use crate::network::Preset;
-use crate::{Backend, LearnError};
 
 /// The settings of a run. A TOML file may give any part of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -140,21 +141,22 @@ pub fn overlaid<T: Serialize + DeserializeOwned>(base: &T, changes: toml::Table)
 }
 
 impl Settings {
-    /// Settings that suit a backend and a number of robots.
-    pub fn suited_to(backend: Backend, robots: usize) -> Self {
-        let (network, envs, steps_each, most_steps) = match backend {
-            Backend::Cpu => (Preset::Small, 1024.max(16 * robots), 30_000_000, 300_000_000),
-            Backend::Wgpu => (Preset::Wide, 16_384.max(16 * robots), 300_000_000, 4_000_000_000),
+    /// Settings that suit the networks' [processor](crate::Compute::tier) and a number of robots.
+    pub fn suited_to(tier: Tier, robots: usize) -> Self {
+        let (network, envs, steps_each, most_steps) = match tier {
+            Tier::Cpu => (Preset::Small, 1024, 30_000_000, 300_000_000),
+            Tier::Integrated => (Preset::Small, 4096, 60_000_000, 600_000_000),
+            Tier::Discrete => (Preset::Wide, 16_384, 300_000_000, 4_000_000_000),
         };
         Self {
             steps: most_steps.min(steps_each * (robots as f64).sqrt().round() as u64),
-            envs,
+            envs: usize::max(envs, 16 * robots),
             seed: 0,
             network,
             ppo: Ppo {
                 rollout_steps: 24,
                 policy_epochs: 2,
-                critic_epochs: if backend == Backend::Cpu { 1 } else { 2 },
+                critic_epochs: if tier == Tier::Discrete { 2 } else { 1 },
                 minibatches: 8,
                 discount: 0.99,
                 advantage_decay: 0.95,

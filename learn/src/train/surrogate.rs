@@ -168,10 +168,10 @@ pub fn value_loss(values: &Tensor<2>, targets: &Tensor<2>) -> Loss {
 
 #[cfg(test)]
 mod tests {
+    use bodyshop_engine::gpu::Tier;
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::Backend;
     use crate::backend::{download, indices, test_devices, upload};
     use crate::train::Settings;
 
@@ -185,7 +185,7 @@ mod tests {
 
     #[test]
     fn the_fused_loss_has_the_gradients_of_the_plain_one() {
-        let settings = Settings::suited_to(Backend::Cpu, 1).ppo;
+        let settings = Settings::suited_to(Tier::Cpu, 1).ppo;
         for device in test_devices() {
             let mut rng = rand_pcg::Pcg64Mcg::seed_from_u64(0);
             let mut random = |shape: [usize; 2], size: f32| {

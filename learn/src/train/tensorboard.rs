@@ -19,13 +19,13 @@ struct Event {
     #[prost(string, optional, tag = "3")]
     file_version: Option<String>,
     #[prost(message, optional, tag = "5")]
-    summary: Option<Summary>,
+    summary: Option<EventSummary>,
     #[prost(message, optional, tag = "7")]
     session_log: Option<SessionLog>,
 }
 
 #[derive(Message)]
-struct Summary {
+struct EventSummary {
     #[prost(message, repeated, tag = "1")]
     scalars: Vec<Scalar>,
 }
@@ -68,7 +68,7 @@ impl EventWriter {
         for (key, value) in row.as_object().into_iter().flatten() {
             collect(if value.is_object() { key.clone() } else { format!("run/{key}") }, value, &mut scalars);
         }
-        self.append(Event { step, summary: Some(Summary { scalars }), ..Event::default() })
+        self.append(Event { step, summary: Some(EventSummary { scalars }), ..Event::default() })
     }
 
     fn append(&mut self, event: Event) -> io::Result<()> {

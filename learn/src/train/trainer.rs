@@ -17,12 +17,12 @@ use self::update::Update;
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
-use super::rollout::Rollout;
+use super::rollout::TrainingRollout;
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::download;
 use crate::controller::Controller;
 use crate::model::{ModelCard, TrainingRecord};
-use crate::network::{CriticNet, Layout, PolicyNet, Weights};
+use crate::network::{CriticNet, ParameterLayout, PolicyNet, Weights};
 use crate::seeds::{self, Purpose};
 use crate::{Collective, Compute, LearnError, Model};
 
@@ -218,7 +218,7 @@ impl<'a> Trainer<'a> {
         seeds::generator(self.rank_seed, Purpose::Iteration, self.progress.iteration)
     }
 
-    fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<Rollout, LearnError> {
+    fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<TrainingRollout, LearnError> {
         let (Job { compute, settings, .. }, levels) = (self.job, &self.progress.levels);
         self.environments.set_levels(levels)?;
         if self.progress.iteration.is_multiple_of(designs.iterations_between_draws()) {
@@ -226,7 +226,7 @@ impl<'a> Trainer<'a> {
         }
         let (weights, bodies) = (self.weights(Network::Policy), self.pool.bodies.clone());
         let controller = Controller::new(compute, &self.nets.0, weights, bodies, self.environments.layout());
-        Rollout::collect(
+        TrainingRollout::collect(
             compute,
             &mut self.environments,
             &mut self.observations,
@@ -236,7 +236,7 @@ impl<'a> Trainer<'a> {
         )
     }
 
-    fn layout(&self, network: Network) -> &Layout {
+    fn layout(&self, network: Network) -> &ParameterLayout {
         [&self.nets.0.layout, &self.nets.1.layout][network as usize]
     }
 

@@ -1,7 +1,8 @@
 use bodyshop_design::{Critic, Descriptions, Evaluator, Summary, Trial, describe};
+use bodyshop_engine::Gpu;
 use bodyshop_engine::{Goal, TaskSettings};
 use bodyshop_learn::network::{Preset, Scaling};
-use bodyshop_learn::{Agent, Backend, Driver, Model};
+use bodyshop_learn::{Agent, Backend, Compute, Driver, Model};
 use burn::tensor::{Device, Tensor};
 
 use crate::support::{assert_close, compute, random, rng, robots, values};
@@ -112,4 +113,30 @@ fn the_policy_acts_alike_on_both_backends_at_both_widths() {
         });
         assert_close(&on_wgpu, &on_cpu, 1e-3, &format!("{:?} actions", model.card.shape.preset));
     }
+}
+
+/// The test runs itself again on an adapter that has 96 MiB.
+#[test]
+#[ignore = "needs ../shared"]
+fn a_device_that_ran_out_of_memory_takes_a_smaller_job_and_a_lost_one_takes_none() {
+    if std::env::var_os("AS_GPU_MEMORY_MIB").is_none() {
+        let mut again = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/tools/as-gpu"));
+        again.arg(std::env::current_exe().unwrap()).args(["--ignored", "a_device_that_ran_out_of_memory"]);
+        let output = again.env("AS_GPU_MEMORY_MIB", "96").output().unwrap();
+        return assert!(output.status.success(), "{output:?}");
+    }
+    let (model, robots) = (Model::shipped().unwrap(), robots(&["quadruped"]));
+    let run = |compute: &Compute, episodes| {
+        Agent::new(&model, compute).run(&[Trial { robot: &robots[0], episodes, steps: 2, seed: 0, forward_mps: None }])
+    };
+    let mut compute = Compute::open(Gpu::open(None).unwrap()).unwrap();
+    // The engine's buffers are the first to fail in one, and burn's in the other.
+    for episodes in [131_072, 30_000] {
+        assert!(run(&compute, episodes).unwrap_err().to_string().contains("out of memory"));
+        compute = compute.recovered().unwrap();
+        assert!(run(&compute, 256).unwrap()[0].iter().all(|episode| episode.steps == 2));
+    }
+    compute.gpu().device.destroy();
+    assert!(run(&compute, 256).is_err());
+    assert!(compute.recovered().is_err_and(|error| error.to_string().contains("lost")));
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bodyshop_design::{Critic, Evaluator, Summary, Trial};
 use bodyshop_engine::TaskSettings;
+use bodyshop_engine::gpu::Tier;
 use bodyshop_learn::train::{Job, RunFolder, Settings};
 use bodyshop_learn::{Agent, Alone, Backend, Model};
 
@@ -36,7 +37,7 @@ fn a_version_1_run_resumes_on_its_own_task() {
         std::fs::write(folder.path().join(name), std::fs::read(released("run").join(name)).unwrap()).unwrap();
     }
     let (robots, shipped) = (robots(&["quadruped"]), Model::shipped().unwrap());
-    let settings = RunFolder::settings_or(folder.path(), Settings::suited_to(Backend::Cpu, 1));
+    let settings = RunFolder::settings_or(folder.path(), Settings::suited_to(Tier::Cpu, 1));
     for steps in [3840, 4608] {
         let settings = Settings { steps, ..settings.clone() };
         let compute = compute(Backend::Cpu);

@@ -1,6 +1,7 @@
 use std::sync::OnceLock;
 
 use bodyshop_engine::Gpu;
+use bodyshop_engine::gpu::Tier;
 use bodyshop_learn::train::Settings;
 use bodyshop_learn::{Backend, Compute, download, upload};
 use bodyshop_robots::{Robot, resolve};
@@ -50,6 +51,6 @@ pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32, what: &str)
 pub fn tiny_settings(iterations: u64) -> Settings {
     let changes =
         "envs = 32\n[ppo]\nrollout_steps = 8\nminibatches = 2\n[curriculum]\nstart = 0.3\n[task]\nepisode_steps = 12";
-    let settings = Settings::suited_to(Backend::Cpu, 2).overlaid(changes.parse().unwrap()).unwrap();
+    let settings = Settings::suited_to(Tier::Cpu, 2).overlaid(changes.parse().unwrap()).unwrap();
     Settings { steps: iterations * 32 * 8, ..settings }
 }

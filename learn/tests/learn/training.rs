@@ -2,6 +2,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bodyshop_engine::TaskSettings;
+use bodyshop_engine::gpu::Tier;
 use bodyshop_learn::train::{Job, RandomDesigns, RunFolder, Settings, Trainer};
 use bodyshop_learn::{Alone, Backend, LearnError, Model};
 use bodyshop_robots::Robot;
@@ -104,7 +105,7 @@ fn a_damaged_checkpoint_gives_way_to_the_one_before() {
 
 #[test]
 fn an_unknown_or_impossible_setting_is_named() {
-    let defaults = Settings::suited_to(Backend::Cpu, 1);
+    let defaults = Settings::suited_to(Tier::Cpu, 1);
     assert!(defaults.overlaid("[ppo]\nepoch = 3".parse().unwrap()).unwrap_err().contains("epoch"));
     let error = defaults.overlaid("[ppo]\ndiscount = nan".parse().unwrap()).unwrap().check().unwrap_err();
     assert!(error.to_string().contains("ppo.discount"), "{error}");

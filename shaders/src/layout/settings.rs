@@ -7,7 +7,7 @@ use crate::record::records;
 
 records! {
     /// Where a batch keeps the parts whose number depends on its robots.
-    struct Rows {
+    struct StateRows {
         /// The most joints of any robot, which is the length of a row of actions or targets.
         max_joints: u32,
         /// The most feet of any robot.
@@ -69,7 +69,7 @@ records! {
     }
 
     /// How episodes run and end, and how commands are drawn.
-    struct Rules {
+    struct TaskRules {
         /// The time limit in control steps.
         episode_steps: u32,
         /// 1 if an environment goes idle after its first episode, else 0.

@@ -2,37 +2,37 @@
 //!
 //! The state buffer has one row for each word and one column for each environment, so that neighbouring threads read
 //! neighbouring words. The records of fixed size come first. The rows of the joints, contact points and feet follow,
-//! where [`Rows`](super::Rows) says.
+//! where [`StateRows`](super::StateRows) says.
 
 use super::RewardTerms;
 use crate::Record;
 use crate::record::records;
 
 /// A record with fixed rows in the state buffer.
-pub trait Stored: Record {
+pub trait StoredRecord: Record {
     /// Its first row.
     const ROW: usize;
 }
 
-impl Stored for Base {
+impl StoredRecord for Base {
     const ROW: usize = 0;
 }
 
-impl Stored for Progress {
+impl StoredRecord for SolverProgress {
     const ROW: usize = Base::WORDS;
 }
 
 // A buffer serves either the bare physics or the task, so their rows may overlap.
-impl Stored for Orders {
+impl StoredRecord for Orders {
     const ROW: usize = Base::WORDS;
 }
 
-impl Stored for Episode {
+impl StoredRecord for EpisodeState {
     const ROW: usize = Orders::ROW + Orders::WORDS;
 }
 
-impl Stored for Statistics {
-    const ROW: usize = Episode::ROW + Episode::WORDS;
+impl StoredRecord for Statistics {
+    const ROW: usize = EpisodeState::ROW + EpisodeState::WORDS;
 }
 
 records! {
@@ -87,7 +87,7 @@ records! {
     }
 
     /// Settings and results of the bare physics.
-    struct Progress {
+    struct SolverProgress {
         /// The design slot.
         slot: u32,
         /// 1 if the trunk may not turn, else 0.
@@ -121,7 +121,7 @@ records! {
     }
 
     /// The episode under way.
-    struct Episode {
+    struct EpisodeState {
         /// Counts from 1; 0 before the first.
         number: u32,
         /// Control steps taken.

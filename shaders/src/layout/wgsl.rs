@@ -29,7 +29,7 @@ pub(crate) fn declarations(program: Program) -> String {
         in_observations::<FootObservation>("foot"),
         in_observations::<JointObservation>("joint"),
     ];
-    let plain = [Rows::TYPE, Noise::TYPE, Disturbances::TYPE, Rules::TYPE, RewardTerms::TYPE];
+    let plain = [StateRows::TYPE, Noise::TYPE, Disturbances::TYPE, TaskRules::TYPE, RewardTerms::TYPE];
     [
         constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat(),
         reals.map(|(name, value)| format!("const {name} = {value}f;\n")).concat(),
@@ -44,9 +44,9 @@ pub(crate) fn declarations(program: Program) -> String {
         in_designs::<ShapeDesign>("shape_design"),
         in_designs::<ProxyDesign>("proxy_design"),
         at_fixed_rows::<Base>("base"),
-        at_fixed_rows::<Progress>("progress"),
+        at_fixed_rows::<SolverProgress>("progress"),
         at_fixed_rows::<Orders>("orders"),
-        at_fixed_rows::<Episode>("episode"),
+        at_fixed_rows::<EpisodeState>("episode"),
         at_fixed_rows::<Statistics>("statistics"),
         in_list::<JointState>("joint_state", "joints"),
         in_list::<JointMemory>("joint_memory", "joint_memories"),
@@ -96,7 +96,7 @@ fn in_observations<R: Record>(name: &str) -> String {
         + &format!("fn show_{name}(at: u32, value: {}) {{ {stores}}}\n", R::TYPE.name())
 }
 
-fn at_fixed_rows<R: Stored>(name: &str) -> String {
+fn at_fixed_rows<R: StoredRecord>(name: &str) -> String {
     in_state::<R>(name, "", &format!("{}u", R::ROW))
 }
 

@@ -1,6 +1,6 @@
 //! Every kernel, in every form, is valid WGSL that translates for each native back end and has Rust's layouts.
 
-use bodyshop_shaders::layout::{Disturbances, NONE, Noise, RewardTerms, Rows, Rules, ShapeKind};
+use bodyshop_shaders::layout::{Disturbances, NONE, Noise, RewardTerms, ShapeKind, StateRows, TaskRules};
 use bodyshop_shaders::{Capacity, Kernel, Program, Record, Topology};
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -54,7 +54,7 @@ fn every_kernel_translates_to_spirv_msl_and_hlsl() {
 #[test]
 fn uniforms_have_the_same_offsets_in_wgsl_as_in_rust() {
     let (module, _) = validated(&kernels()[1]);
-    for record in [Rows::TYPE, Rules::TYPE, Noise::TYPE, Disturbances::TYPE, RewardTerms::TYPE] {
+    for record in [StateRows::TYPE, TaskRules::TYPE, Noise::TYPE, Disturbances::TYPE, RewardTerms::TYPE] {
         let (_, declared) = module.types.iter().find(|(_, declared)| declared.name == Some(record.name())).unwrap();
         let naga::TypeInner::Struct { members, .. } = &declared.inner else { panic!("not a struct") };
         let offsets: Vec<_> = members.iter().map(|member| member.offset as usize).collect();

@@ -6,7 +6,7 @@ const MAX_SHAPES = {{ capacity.shapes }}u;
 const MAX_CONTACTS = {{ capacity.contacts }}u;
 const FORK_LEVELS = {{ capacity.fork_levels }}u;
 
-@group(0) @binding(0) var<uniform> rows: Rows;
+@group(0) @binding(0) var<uniform> rows: StateRows;
 /// A tile for each workgroup, then the topologies.
 @group(0) @binding(1) var<storage, read> table: array<u32>;
 @group(0) @binding(2) var<storage, read> designs: array<vec4u>;

@@ -10,7 +10,7 @@ const COMMAND_DEAD_ZONE = 0.1;
 @group(0) @binding(7) var<uniform> weights: RewardTerms;
 
 var<private> orders: Orders;
-var<private> episode: Episode;
+var<private> episode: EpisodeState;
 
 fn draw_world() -> World {
     let gravity_mps2 = orders.level * disturbances.gravity_mps2 * draw_vector(keys.episode, DRAW_GRAVITY);

@@ -43,7 +43,7 @@ fn step_task(restarting: bool) -> f32 {
     orders = load_orders();
     episode.step += 1u;
     if restarting {
-        episode = Episode(episode.number + 1u, 0u, RESTARTED, orders.slot, vec3f(), 0.0);
+        episode = EpisodeState(episode.number + 1u, 0u, RESTARTED, orders.slot, vec3f(), 0.0);
     }
     keys = make_keys(orders.seed_low, orders.seed_high, episode.number, episode.step);
     use_design(episode.slot);

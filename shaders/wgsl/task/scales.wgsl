@@ -13,7 +13,7 @@ struct Scales {
 /// Keeps the tracking reward from narrowing to nothing for a robot that can hardly move.
 const LEAST_PACE = 0.1;
 
-@group(0) @binding(4) var<uniform> rules: Rules;
+@group(0) @binding(4) var<uniform> rules: TaskRules;
 
 var<private> scales: Scales;
 

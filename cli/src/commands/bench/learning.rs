@@ -34,7 +34,7 @@ impl<'a> Learning<'a> {
 
     /// The adapter's default settings, with the networks of `--model` if that is given.
     fn settings(&mut self, robots: usize) -> Result<(Settings, Option<Model>), LearnError> {
-        let settings = Settings::suited_to(self.compute()?.backend(), robots);
+        let settings = Settings::suited_to(self.compute()?.tier(), robots);
         let from = self.model.model.is_some().then(|| self.model.load()).transpose()?;
         Ok((Settings { network: from.as_ref().map_or(settings.network, |it| it.card.shape.preset), ..settings }, from))
     }

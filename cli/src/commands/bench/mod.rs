@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Context;
-use bodyshop_benches::{Scene, Workload, with_other_load};
+use bodyshop_benches::{BenchScene, Workload, with_other_load};
 use bodyshop_engine::gpu::Tier;
 use bodyshop_engine::{Gpu, KernelForm, gpu};
 use bodyshop_robots::{Robot, families};
@@ -150,7 +150,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     for case @ &BenchCase { workload, robots, envs, .. } in &cases {
         eprintln!("timing {} in a batch of {envs}", workload.name());
-        let scene = Scene { gpu: &gpu, robots, envs, form: args.form };
+        let scene = BenchScene { gpu: &gpu, robots, envs, form: args.form };
         let (measurement, other_load) = with_other_load(|| match workload {
             Workload::Physics => Ok(scene.physics()?),
             Workload::Env => Ok(scene.env()?),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use bodyshop_benches::{Host, Measurement, Workload};
+use bodyshop_benches::{Machine, Measurement, Workload};
 use bodyshop_engine::Gpu;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub struct Setting {
     backend: String,
     software: bool,
     #[serde(flatten)]
-    host: Host,
+    host: Machine,
     version: String,
 }
 
@@ -36,7 +36,7 @@ impl Setting {
             driver: format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().into(),
             backend: gpu.info.backend.to_string(),
             software: gpu.is_software(),
-            host: Host::here(),
+            host: Machine::here(),
             version: env!("CARGO_PKG_VERSION").into(),
         }
     }

@@ -141,7 +141,7 @@ impl Lab<'_> {
             steps,
             seed: self.rules.seed,
             task: self.task.clone(),
-            ..Settings::suited_to(self.compute.backend(), robots)
+            ..Settings::suited_to(self.compute.tier(), robots)
         }
     }
 

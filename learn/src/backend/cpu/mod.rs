@@ -55,19 +55,19 @@ pub fn matrix(values: Vec<f32>, shape: [usize; 2]) -> Matrix {
 }
 
 /// Neighbouring samples of one design.
-struct Run {
+struct SampleRun {
     samples: std::ops::Range<usize>,
     first_token: usize,
     tokens: usize,
 }
 
-fn runs(routing: &Routing) -> Vec<Run> {
+fn runs(routing: &Routing) -> Vec<SampleRun> {
     let (design, spans) = (Packed::of_indices(&routing.design), Packed::of_indices(&routing.spans));
     let (spans, mut end) = (spans.integers(), 0);
     let run = |equal: &[i32]| {
         end += equal.len();
         let span = &spans[2 * equal[0] as usize..];
-        Run { samples: end - equal.len()..end, first_token: span[0] as usize, tokens: span[1] as usize }
+        SampleRun { samples: end - equal.len()..end, first_token: span[0] as usize, tokens: span[1] as usize }
     };
     design.integers().chunk_by(|a, b| a == b).map(run).collect()
 }

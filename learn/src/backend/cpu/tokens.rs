@@ -1,7 +1,7 @@
 //! Value vectors of joints and feet, read straight from the rows of features.
 
 use super::norm::{elu, elu_slope};
-use super::{Packed, Run, matrix, runs, vectorised};
+use super::{Packed, SampleRun, matrix, runs, vectorised};
 use crate::backend::{Columns, Matrix, Routing};
 
 /// The most state values that a token has.
@@ -14,7 +14,7 @@ pub struct States {
     width: usize,
     columns: Columns,
     most: usize,
-    runs: Vec<Run>,
+    runs: Vec<SampleRun>,
 }
 
 /// Calls a method with the value width as a constant, which keeps a value vector in one register.

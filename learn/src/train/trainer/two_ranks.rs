@@ -28,7 +28,7 @@ fn two_ranks_learn_as_one_batch() {
     }
     let compute = Compute::open(ranks.open_gpu(None, true).unwrap()).unwrap();
     let robots = [bodyshop_robots::resolve(&["quadruped".into()]).remove(0).1.unwrap().robot];
-    let settings = Settings::suited_to(compute.backend(), 1).overlaid(SETTINGS.parse().unwrap()).unwrap();
+    let settings = Settings::suited_to(compute.tier(), 1).overlaid(SETTINGS.parse().unwrap()).unwrap();
     let job =
         Job { compute: &compute, collective: ranks.collective(), robots: &robots, settings: &settings, from: None };
     rollouts_differ_and_weights_do_not(job);
@@ -36,7 +36,7 @@ fn two_ranks_learn_as_one_batch() {
     ranks.finish();
 }
 
-fn first_rollout(job: Job<'_>) -> (Trainer<'_>, RandomDesigns, Rollout) {
+fn first_rollout(job: Job<'_>) -> (Trainer<'_>, RandomDesigns, TrainingRollout) {
     let mut designs = RandomDesigns::new(job.robots, &job.settings.designs).unwrap();
     let mut trainer = Trainer::new(job, &mut designs).unwrap();
     let rollout = trainer.collect(&mut designs, &mut trainer.generator()).unwrap();

@@ -10,7 +10,7 @@ use crate::LearnError;
 use crate::backend::blocks::stack;
 use crate::backend::{download, upload};
 use crate::train::ppo::{self, Gradient, LabelledShard};
-use crate::train::rollout::Rollout;
+use crate::train::rollout::TrainingRollout;
 
 /// What an update measured.
 pub(super) struct Update {
@@ -22,7 +22,11 @@ pub(super) struct Update {
 
 impl Trainer<'_> {
     /// The minibatches of a rollout. They are cut once, and serve every pass of both networks.
-    fn minibatches(&self, rollout: &Rollout, rng: &mut Pcg64Mcg) -> Result<Vec<Vec<LabelledShard>>, LearnError> {
+    fn minibatches(
+        &self,
+        rollout: &TrainingRollout,
+        rng: &mut Pcg64Mcg,
+    ) -> Result<Vec<Vec<LabelledShard>>, LearnError> {
         let (Job { compute, collective, .. }, settings) = (self.job, &self.job.settings.ppo);
         let pool = &self.pool.bodies;
         let sample = self.card.shape.sample_footprint(self.environments.layout(), rollout.steps + 1);
@@ -50,7 +54,7 @@ impl Trainer<'_> {
     }
 
     /// Learns from a rollout.
-    pub(super) fn update(&mut self, rollout: Rollout, rng: &mut Pcg64Mcg) -> Result<Update, LearnError> {
+    pub(super) fn update(&mut self, rollout: TrainingRollout, rng: &mut Pcg64Mcg) -> Result<Update, LearnError> {
         let (Job { compute, collective, .. }, ppo) = (self.job, &self.job.settings.ppo);
         let (mut minibatches, samples) = (self.minibatches(&rollout, rng)?, rollout.outcomes.len() as f32);
         drop(rollout);

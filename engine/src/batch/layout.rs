@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bodyshop_shaders::layout::{
-    FootMemory, JointMemory, JointMeter, JointState, NONE, Progress, Rows, Statistics, Stored,
+    FootMemory, JointMemory, JointMeter, JointState, NONE, SolverProgress, StateRows, Statistics, StoredRecord,
 };
 use bodyshop_shaders::{Program, Record};
 
@@ -22,7 +22,7 @@ const MAX_INTEGRATED_SHARD_BODIES: usize = 1 << 16;
 const MAX_SLOTS: usize = 1 << 24;
 
 #[derive(Debug)]
-pub(crate) struct GroupPlan {
+pub(crate) struct GroupLayout {
     pub structure: Structure,
     pub envs: Range<usize>,
     pub slots: Range<usize>,
@@ -31,12 +31,12 @@ pub(crate) struct GroupPlan {
 }
 
 #[derive(Debug)]
-pub(crate) struct Plan {
+pub(crate) struct BatchLayout {
     pub program: Program,
-    pub groups: Vec<GroupPlan>,
+    pub groups: Vec<GroupLayout>,
     pub envs: usize,
     pub design_quads: usize,
-    pub rows: Rows,
+    pub rows: StateRows,
     /// Words of state for each environment.
     pub state_rows: usize,
     /// Environments in a workgroup.
@@ -44,7 +44,7 @@ pub(crate) struct Plan {
     shard_envs: usize,
 }
 
-impl Plan {
+impl BatchLayout {
     pub fn new(groups: &[Group], program: Program, metered: bool, gpu: &Gpu) -> Result<Self, EngineError> {
         let (mut envs, mut slots, mut design_quads) = (0usize, 0usize, 0usize);
         let mut planned = Vec::new();
@@ -57,7 +57,7 @@ impl Plan {
             envs = envs.saturating_add(group.envs);
             slots = slots.saturating_add(group.slots);
             design_quads = design_quads.saturating_add(group.slots.saturating_mul(structure.design_quads()));
-            planned.push(GroupPlan { structure, envs: first_env..envs, slots: first_slot..slots, designs_at });
+            planned.push(GroupLayout { structure, envs: first_env..envs, slots: first_slot..slots, designs_at });
         }
         if envs == 0 {
             return Err(EngineError::BadInput("a batch needs at least one environment".into()));
@@ -123,25 +123,25 @@ impl Plan {
     }
 
     /// Every environment, with its group's index and its group.
-    pub fn each_env(&self) -> impl Iterator<Item = (usize, usize, &GroupPlan)> {
+    pub fn each_env(&self) -> impl Iterator<Item = (usize, usize, &GroupLayout)> {
         let groups = self.groups.iter().enumerate();
         groups.flat_map(|(index, group)| group.envs.clone().map(move |env| (env, index, group)))
     }
 
     /// The slot that each environment starts on.
     pub fn first_slots(&self) -> Vec<u32> {
-        let slot = |(env, _, group): (usize, _, &GroupPlan)| {
+        let slot = |(env, _, group): (usize, _, &GroupLayout)| {
             (group.slots.start + (env - group.envs.start) % group.slots.len()) as u32
         };
         self.each_env().map(slot).collect()
     }
 }
 
-fn lay_out_rows(groups: &[GroupPlan], program: Program, metered: bool) -> (Rows, usize) {
+fn lay_out_rows(groups: &[GroupLayout], program: Program, metered: bool) -> (StateRows, usize) {
     let most = |count: fn(&Structure) -> usize| groups.iter().map(|group| count(&group.structure)).fold(1, usize::max);
     let (max_joints, max_feet) = (most(Structure::joints), most(|structure| structure.twins.len()));
     let joints = match program {
-        Program::Physics => Progress::ROW + Progress::WORDS,
+        Program::Physics => SolverProgress::ROW + SolverProgress::WORDS,
         Program::Task => Statistics::ROW + Statistics::WORDS,
     };
     let contacts = joints + max_joints * JointState::WORDS;
@@ -154,5 +154,5 @@ fn lay_out_rows(groups: &[GroupPlan], program: Program, metered: bool) -> (Rows,
     let (joint_meters, end) = if metered { (end as u32, end + max_joints * JointMeter::WORDS) } else { (NONE, end) };
     let [max_joints, max_feet, joints, contacts, joint_memories, foot_memories] =
         [max_joints, max_feet, joints, contacts, joint_memories, foot_memories].map(|value| value as u32);
-    (Rows { max_joints, max_feet, joints, contacts, joint_memories, foot_memories, joint_meters }, end)
+    (StateRows { max_joints, max_feet, joints, contacts, joint_memories, foot_memories, joint_meters }, end)
 }
