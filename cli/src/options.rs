@@ -133,7 +133,7 @@ pub fn load_model(path: &Path) -> Result<Model, LearnError> {
 }
 
 /// How robot files are read.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct ReadArgs {
     /// Fix joints at zero, such as wheels: names, with * for any text, separated by commas (may be repeated)
     #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
@@ -180,9 +180,4 @@ impl ReadArgs {
     pub fn resolve_readable(&self, arguments: &[String]) -> Result<(Vec<(String, Imported)>, ExitCode), RobotError> {
         crate::exit::successes(self.resolve(arguments).into_iter().map(|(given, imported)| Ok((given, imported?))))
     }
-}
-
-/// As [`ReadArgs::robots_named`], without flags.
-pub fn robots_named(arguments: &[String]) -> Result<Vec<Robot>, RobotError> {
-    ReadArgs::default().robots_named(arguments)
 }

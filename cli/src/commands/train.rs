@@ -14,7 +14,7 @@ use bodyshop_robots::Robot;
 
 use crate::exit::{self, BadInput};
 use crate::input_file;
-use crate::options::{RankArgs, load_model, robots_named};
+use crate::options::{RankArgs, ReadArgs, load_model};
 use crate::output_file::OutputFile;
 use crate::task_args::TaskArgs;
 use crate::terminal::{Meter, log_line, table};
@@ -27,6 +27,8 @@ pub struct Args {
     /// Robot files, folders, built-in or catalogue names, groups, or sets such as generated:quadruped:20
     #[arg(required = true, value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// The run's folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -73,7 +75,8 @@ const STANDING_SHARE: f32 = 0.8;
 
 impl Args {
     fn robots(&self) -> anyhow::Result<Vec<Robot>> {
-        let (held_out, mut robots) = (robots_named(&self.hold_out)?, robots_named(&self.robots)?);
+        let (held_out, mut robots) =
+            (self.reading.robots_named(&self.hold_out)?, self.reading.robots_named(&self.robots)?);
         if let Some(stranger) = held_out.iter().find(|held| !robots.contains(held)) {
             return Err(BadInput(format!(
                 "--hold-out {}: it is not among the robots to train on; name it as they are named",

@@ -3,9 +3,8 @@
 //! A link's mass already includes the motors in it, so mounting one adds no mass.
 
 use super::{Datasheet, Motor};
-use crate::{Joint, Robot};
+use crate::{GRAVITY_MPS2, Joint, Robot};
 
-const GRAVITY_MPS2: f64 = 9.81;
 /// The share of a body's mass that may be motors.
 const MOST_MOTOR_SHARE: f64 = 0.85;
 /// A body takes a motor if it has room for this share of it, which is about three times the law's scatter.

@@ -15,7 +15,7 @@ use bodyshop_robots::{Robot, families};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use crate::exit::BadInput;
-use crate::options::{ComputeArgs, ModelArgs, robots_named};
+use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
 use crate::output_file::OutputFile;
 use learning::Learning;
 use report::{Baseline, BenchReport, BenchResult};
@@ -35,6 +35,8 @@ pub struct Args {
     /// Robots that share one batch [default: the built-in quadruped, then all built-in robots together]
     #[arg(value_name = "ROBOT")]
     robots: Vec<String>,
+    #[command(flatten)]
+    reading: ReadArgs,
     /// Batch sizes, separated by commas; with `--only design`, numbers of designs [default: a sweep by adapter]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_ENVS))]
     envs: Vec<usize>,
@@ -130,11 +132,15 @@ impl Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let saved = args.save.as_deref().map(|path| OutputFile::new(path, args.force)).transpose()?;
-    let robots = robots_named(&if args.robots.is_empty() { vec![DEFAULT_ROBOT.into()] } else { args.robots.clone() })?;
+    let robots = args.reading.robots_named(&if args.robots.is_empty() {
+        vec![DEFAULT_ROBOT.into()]
+    } else {
+        args.robots.clone()
+    })?;
     let gpu = args.compute.adapter.open()?;
     let mut report = BenchReport::new(&gpu, started.elapsed().as_secs_f64());
     let mixed = if args.robots.is_empty() && args.envs.is_empty() {
-        robots_named(&families::preset_names().into_iter().map(String::from).collect::<Vec<_>>())?
+        args.reading.robots_named(&families::preset_names().into_iter().map(String::from).collect::<Vec<_>>())?
     } else {
         Vec::new()
     };
