@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_design::design_dim;
+use bodyshop_design::{Constraints, DesignSpace, Variable, design_dim};
 use bodyshop_robots::render::contact_sheet;
 use bodyshop_robots::{Imported, Motor, Profile, Robot, RobotClass, Totals, significant};
 use serde::Serialize;
@@ -52,6 +52,7 @@ struct Inspection<'a> {
     motors: Vec<&'a Motor>,
     feet: Vec<&'a str>,
     design_dim: usize,
+    variables: Vec<Variable>,
     standing_height_m: f64,
     stands: bool,
     notes: &'a [String],
@@ -103,6 +104,7 @@ fn profile_files(path: Option<PathBuf>, imports: &[&Imported], replace: bool) ->
 impl<'a> Inspection<'a> {
     fn of(given: &'a str, imported: &'a Imported, stands: bool) -> Self {
         let robot = &imported.robot;
+        let space = DesignSpace::new(robot, &Constraints::default());
         Self {
             robot: given,
             class: robot.class(),
@@ -111,6 +113,7 @@ impl<'a> Inspection<'a> {
             motors: robot.joints.iter().map(|joint| &joint.motor).collect(),
             feet: robot.feet.iter().map(|foot| &*foot.name).collect(),
             design_dim: design_dim(robot),
+            variables: space.iter().flat_map(DesignSpace::variables).map(|(_, variable)| variable.clone()).collect(),
             standing_height_m: robot.standing_height_m(),
             stands,
             notes: &imported.notes,
@@ -155,6 +158,11 @@ fn details(inspection: &Inspection, robot: &Robot) -> String {
         &["joint", "range rad", "stance rad", "torque N·m", "speed rad/s", "kp", "kd", "motor", ""],
         joints,
     ));
+    let variables = inspection.variables.iter().map(|variable| {
+        let numbers = [variable.value, variable.min, variable.max].map(significant);
+        [variable.name.clone()].into_iter().chain(numbers).chain([variable.unit.to_owned()]).collect()
+    });
+    lines.extend([String::new(), table(&["variable, for design --vary", "value", "min", "max", "unit"], variables)]);
     lines.push("\n Guesses and repairs:".into());
     lines.extend(inspection.notes.iter().map(|note| format!(" - {note}")));
     lines.join("\n")

@@ -5,6 +5,7 @@ mod as_gpu;
 mod bench;
 mod design;
 mod doctor;
+mod eval;
 mod pictures;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;

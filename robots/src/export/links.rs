@@ -34,7 +34,7 @@ pub fn redesign(imported: &Imported, robot: &Robot) -> Redesigned {
             let position_m = &mut body_from_link[index].position_m;
             let end_shift_m = stretch.end_shift_m(*position_m).filter(|_| index != links[0]);
             if index != links[0] {
-                *position_m = end_shift_m.map_or(stretch.map * *position_m, |shift_m| *position_m + shift_m);
+                *position_m = end_shift_m.map_or(stretch.point_m(*position_m), |shift_m| *position_m + shift_m);
             }
             let stretch = Some(&stretch).filter(|it| it.map != DMat3::IDENTITY && end_shift_m.is_none());
             let link = &mut tree.links[index];

@@ -83,15 +83,22 @@ impl Stretch {
         spans_m.map(change_m).max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
     }
 
+    /// A maker's right angles are a little off, which must not rewrite every number of a lengthened part.
+    fn settled_m(&self, old_m: f64, new_m: f64) -> f64 {
+        if self.keeps_parts { old_m + ((new_m - old_m) * 1e5).round() / 1e5 } else { new_m }
+    }
+
+    /// A point of the old body, on the new one.
+    pub fn point_m(&self, old_m: DVec3) -> DVec3 {
+        DVec3::from([0, 1, 2].map(|axis| self.settled_m(old_m[axis], (self.map * old_m)[axis])))
+    }
+
     /// A primitive of the old body, on the new one.
     pub fn shape(&self, shape: Shape) -> Shape {
         let Pose { position_m, rotation } = shape.owner_from_shape;
         let axes = DVec3::AXES.map(|axis| rotation * axis);
         let along = DVec3::from(axes.map(|axis| (self.map * axis).length()));
-        // A maker's right angles are a little off, which must not rewrite every size of a lengthened part.
-        let changed = |old_m: f64, new_m: f64| {
-            if self.keeps_parts { old_m + ((new_m - old_m) * 1e5).round() / 1e5 } else { new_m }
-        };
+        let changed = |old_m, new_m| self.settled_m(old_m, new_m);
         let each = |old_m: DVec3, new_m: DVec3| DVec3::from([0, 1, 2].map(|axis| changed(old_m[axis], new_m[axis])));
         let geometry = match shape.geometry {
             Geometry::Sphere { radius_m } => Geometry::Sphere { radius_m: radius_m * self.girth },
@@ -114,7 +121,7 @@ impl Stretch {
             _ => false,
         };
         let rotation = if is_rod && turn.xyz().length() > UNSEEN_RAD / 2.0 { turn * rotation } else { rotation };
-        Shape { owner_from_shape: Pose { position_m: each(position_m, self.map * position_m), rotation }, geometry }
+        Shape { owner_from_shape: Pose { position_m: self.point_m(position_m), rotation }, geometry }
     }
 }
 
