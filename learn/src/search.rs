@@ -35,7 +35,7 @@ impl Model {
     pub(crate) fn refit_settings(
         &self,
         compute: &Compute,
-        robots: usize,
+        robots: &[Robot],
         constraints: &Constraints,
         task: &TaskSettings,
     ) -> Settings {
@@ -44,11 +44,11 @@ impl Model {
             task: TaskSettings { single_episode: false, ..task.clone() },
             // The task's payload is the only one.
             designs: DesignMix::within(Constraints { payload_kg: 0.0, ..constraints.clone() }),
-            ..Settings::suited_to(compute.tier(), robots)
+            ..Settings::suited_to(compute.tier(), robots.len())
         };
         settings.ppo.policy_epochs = 0;
         settings.curriculum.start = 1.0;
-        settings
+        settings.fitted(compute, robots)
     }
 
     /// This model with its policy frozen and its critic trained on random designs of some robots, at the full level.
@@ -61,7 +61,7 @@ impl Model {
         steps: u64,
         seed: u64,
     ) -> Result<Self, LearnError> {
-        let settings = Settings { steps, seed, ..self.refit_settings(compute, robots.len(), constraints, task) };
+        let settings = Settings { steps, seed, ..self.refit_settings(compute, robots, constraints, task) };
         let mut designs = RandomDesigns::new(robots, &settings.designs)?;
         let mut trainer = Trainer::new(
             Job { compute, collective: &Alone, robots, settings: &settings, from: Some(self) },

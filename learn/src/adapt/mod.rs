@@ -135,7 +135,7 @@ impl Adaptation<'_> {
         drop(run);
 
         if self.refit_steps > 0 {
-            let refit = model.refit_settings(compute, robots.len(), self.constraints, self.task);
+            let refit = model.refit_settings(compute, &robots, self.constraints, self.task);
             let refit = Settings { steps: self.refit_steps, seed: self.seed, ..refit };
             let mut run = RunFolder::open(Job { settings: &refit, from: Some(&model), ..job }, &folder.join("critic"))?;
             let mut tell = |metrics: &crate::train::Metrics| tell(settings.steps + metrics.steps, iteration_steps);
@@ -161,6 +161,7 @@ impl Adaptation<'_> {
 
     fn policy_settings(&self, model: &Model) -> Settings {
         let usual = Settings::suited_to(self.compute.tier(), self.robots.len());
+        let usual = Settings { network: model.card.shape.preset, ..usual }.fitted(self.compute, self.robots);
         let (steps, start, designs) = match self.budget {
             Budget::UntilWalking(steps) => {
                 let constraints = Constraints { payload_kg: 0.0, ..self.constraints.clone() };
@@ -174,7 +175,6 @@ impl Adaptation<'_> {
         Settings {
             steps,
             seed: self.seed,
-            network: model.card.shape.preset,
             ppo: Ppo {
                 advantage_decay: 0.9,
                 entropy: [0.001; 2],
