@@ -3,7 +3,6 @@
 mod commands;
 mod exit;
 mod input_file;
-mod live;
 mod options;
 mod output_file;
 mod task_args;

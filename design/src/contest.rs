@@ -42,6 +42,8 @@ pub struct Score {
     pub mean_return: Estimate,
     /// The gain over the starts.
     pub gain: Estimate,
+    /// The gain over the first entry, which is the unchanged robot, on the same episodes.
+    pub over_unchanged: Option<Estimate>,
 }
 
 fn build(space: &DesignSpace, designs: &[impl AsRef<[f32]>]) -> Vec<Robot> {
@@ -128,13 +130,18 @@ impl<'a, M: Critic + Evaluator> Contest<'a, M> {
         Ok(Entry { robots, seconds: began.elapsed().as_secs_f64() })
     }
 
-    /// Rolls the entries out beside the starts, as one batch. Designs past the rules' number of starts are left out.
+    /// Rolls the entries out beside the starts, as one batch; the first is the unchanged robot.
+    /// Designs past the rules' number of starts are left out.
     pub fn score(&self, entries: &[Entry]) -> Result<Vec<Score>, BoxError> {
         let space = self.objective.space(0);
         let starts = Entry { robots: build(space, &self.rules.random_starts(space, self.rules.starts)), seconds: 0.0 };
         let returns =
             self.rules.returns(self.model, space, &[&starts].into_iter().chain(entries).collect::<Vec<_>>())?;
-        Ok(returns[1..].iter().map(|after| Score::of(&returns[0], after)).collect())
+        let score = |after: &Vec<f64>| Score {
+            over_unchanged: Some(Score::of(&returns[1], after).gain),
+            ..Score::of(&returns[0], after)
+        };
+        Ok(returns[1..].iter().map(score).collect())
     }
 }
 
@@ -142,6 +149,6 @@ impl Score {
     /// From the returns of the starts and of what was made of them.
     pub fn of(starts: &[f64], results: &[f64]) -> Self {
         let gain = Estimate::of(starts.iter().zip(results).map(|(start, result)| result - start));
-        Self { mean_return: Estimate::of(results.iter().copied()), gain }
+        Self { mean_return: Estimate::of(results.iter().copied()), gain, over_unchanged: None }
     }
 }

@@ -1,5 +1,6 @@
 //! The design space of a legged robot, the map Φ from a design to a robot, and the searches over it.
 
+mod appraiser;
 mod constraints;
 mod contest;
 mod descriptions;
@@ -10,6 +11,7 @@ mod search;
 mod space;
 mod traits;
 
+pub use appraiser::{Appraisal, Appraiser};
 pub use bodyshop_record::{Episode, Estimate, JointLoad, Summary};
 pub use constraints::{Bound, ConstraintError, Constraints, FixedJoint, Quantity, Space, name_matches};
 pub use contest::{Contest, Entry, Rules, Score};
@@ -17,6 +19,7 @@ pub use descriptions::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEAT
 pub use parameter::{Parameter, Parameters};
 pub use phi::{Batch, describe, realise, robots_of};
 pub use redesign::effort::{EPISODE_STEPS, Effort, Episodes, Refinement};
+pub use redesign::sweep::{MOST_SWEPT, Setting, Swept, sweep};
 pub use redesign::{Findings, Plan, Progress, Proposals, improvements, redesign};
 pub use search::{
     ITERATIONS, Method, Objective, PAPER_PENALTY, Scorer, Search, SearchBackend, Slope, Trajectory, search,

@@ -20,7 +20,12 @@ struct QueuedEpisode {
 
 impl Agent {
     /// Runs episodes of equal length, all with fixed commands or all without, as one batch.
-    fn episodes(&self, trials: &[Trial<'_>], batch: &[QueuedEpisode]) -> Result<Vec<Episode>, LearnError> {
+    fn episodes(
+        &self,
+        trials: &[Trial<'_>],
+        batch: &[QueuedEpisode],
+        tick: &dyn Fn(f64),
+    ) -> Result<Vec<Episode>, LearnError> {
         let steps = trials[batch[0].trial].steps;
         let seeded = |own: &[QueuedEpisode]| (trials[own[0].trial].robot, own.iter().map(|entry| entry.seed).collect());
         let robots: Vec<_> = batch.chunk_by(|a, b| a.trial == b.trial).map(seeded).collect();
@@ -30,6 +35,7 @@ impl Agent {
         driver.environments.set_commands(batch.iter().map(ahead).collect::<Option<Vec<_>>>().as_deref())?;
         for step in 1..=steps + 1 {
             let [_, outcomes] = driver.step()?;
+            tick(step as f64 / (steps + 1) as f64);
             // A look also shows whether the device has run all of the policy's launches.
             if (step.is_multiple_of(STEPS_BETWEEN_LOOKS) || step > steps) && all_idle(&download(outcomes)?) {
                 break;
@@ -50,10 +56,9 @@ impl Agent {
             Tier::Discrete => 131_072,
         }
     }
-}
 
-impl Evaluator for Agent {
-    fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError> {
+    /// As [`Evaluator::run`]. `progress` hears the share of the episodes that is done.
+    pub fn run_reporting(&self, trials: &[Trial<'_>], progress: &dyn Fn(f64)) -> Result<Vec<Vec<Episode>>, LearnError> {
         // Robots of a similar size share a batch, so that few rows carry padding, and those of one structure a group.
         let classes = structure_classes(&trials.iter().map(|trial| trial.robot).collect::<Vec<_>>());
         let mut order = Vec::from_iter(0..trials.len());
@@ -65,16 +70,24 @@ impl Evaluator for Agent {
         };
         let entries: Vec<QueuedEpisode> = order.into_iter().flat_map(entries_of).collect();
 
-        let mut results = vec![Vec::new(); trials.len()];
+        let (mut results, mut done) = (vec![Vec::new(); trials.len()], 0);
         for equally_long in entries.chunk_by(|a, b| kind(a.trial) == kind(b.trial)) {
             let batches = equally_long.len().div_ceil(self.batch_envs());
             for batch in equally_long.chunks(equally_long.len().div_ceil(batches)) {
-                for (entry, episode) in batch.iter().zip(self.episodes(trials, batch)?) {
+                let tick = |share: f64| progress((done as f64 + share * batch.len() as f64) / entries.len() as f64);
+                for (entry, episode) in batch.iter().zip(self.episodes(trials, batch, &tick)?) {
                     results[entry.trial].push(episode);
                 }
+                done += batch.len();
             }
         }
         Ok(results)
+    }
+}
+
+impl Evaluator for Agent {
+    fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Vec<Episode>>, BoxError> {
+        Ok(self.run_reporting(trials, &|_| ())?)
     }
 }
 

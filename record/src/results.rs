@@ -87,6 +87,28 @@ impl RobotResult {
         Self { robot: robot.to_owned(), source: robot.to_owned(), reason: Some(reason.to_owned()), ..Self::default() }
     }
 
+    /// Each figure that was measured, with its value for the original, the retuned original and the exported robot.
+    pub fn figures(&self) -> Vec<(&'static str, [f64; 3])> {
+        let (Some(original), Some(result)) = (&self.original_rollouts, &self.rollouts) else { return Vec::new() };
+        let all = [original, self.retuned_rollouts.as_ref().unwrap_or(original), result];
+        let each = |figure: fn(&Summary) -> f64| Some(all.map(figure));
+        // Version 1 measured neither heat nor speed.
+        let newer = |figure| each(figure).filter(|_| original.electrical_power_w > 0.0);
+        let figures = [
+            ("walking score", each(|it| it.mean_return)),
+            ("electrical power, W", newer(|it| it.electrical_power_w)),
+            ("of it motor heat, W", newer(|it| it.heat_w)),
+            ("mechanical power, W", each(|it| it.power_w)),
+            ("on the battery, min", self.battery_minutes),
+            ("cost of transport", each(|it| it.cost_of_transport.unwrap_or(0.0)).filter(|it| !it.contains(&0.0))),
+            ("speed reached, m/s", newer(|it| it.speed_mps)),
+            ("tracking error, m/s", each(|it| it.tracking_error_mps)),
+            ("falls, %", each(|it| 100.0 * it.fall_rate)),
+            ("mass, kg", self.original_mass_kg.zip(self.mass_kg).map(|(before, after)| [before, before, after])),
+        ];
+        figures.into_iter().filter_map(|(name, values)| Some((name, values?))).collect()
+    }
+
     /// The changes that need a workshop.
     pub fn hardware_changes(&self) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(|change| change.hardware)

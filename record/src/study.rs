@@ -4,6 +4,8 @@
 //! of the goal's figure, and were in units of return in version 1. The rest come from whole episodes on seeds that
 //! played no part in any choice.
 
+use std::collections::BTreeMap;
+
 use bodyshop_robots::{Goal, Robot};
 use serde::{Deserialize, Serialize};
 
@@ -29,13 +31,26 @@ pub struct Study {
     pub model: Option<String>,
     /// What kept the robot from learning to walk, if it was trained for.
     pub obstacle: Option<String>,
+    /// What the original, the retuned original and the redesign ask of their motors.
+    #[serde(default)]
+    pub duties: Vec<Duty>,
 }
 
 impl Study {
     /// A robot that has only been rolled out.
     pub fn new(original: Robot, rollouts: Summary) -> Self {
         let goal = Goal::default();
-        Self { original, rollouts, goal, command_mps: None, retuned: None, redesign: None, model: None, obstacle: None }
+        Self {
+            original,
+            rollouts,
+            goal,
+            command_mps: None,
+            retuned: None,
+            redesign: None,
+            model: None,
+            obstacle: None,
+            duties: Vec::new(),
+        }
     }
 
     /// Whether a run of version 1 made it, which had no retuned robot and another default space.
@@ -43,6 +58,9 @@ impl Study {
         self.redesign.is_some() && self.retuned.is_none()
     }
 }
+
+/// Speeds and torques from moments of a walk, by the name of a joint that stands for those like it.
+pub type Duty = BTreeMap<String, Vec<[f32; 2]>>;
 
 /// How one robot compares with another on the same episodes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

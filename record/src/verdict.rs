@@ -1,8 +1,9 @@
 //! Which of each study's three robots is the result.
 
+use bodyshop_robots::Robot;
 use serde::{Deserialize, Serialize};
 
-use crate::{Estimate, Margin, Study, discoveries};
+use crate::{Estimate, Margin, RobotResult, Study, discoveries};
 
 /// The false discovery rate over a batch. The one-sided tests run at half of it, so an improvement's 95% interval
 /// always lies above zero.
@@ -32,7 +33,7 @@ impl Verdict {
     }
 }
 
-/// The robot of a study that is exported.
+/// The robot of a study that is exported, in the order in which studies and results list the three.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Adopted {
     /// Nothing was clearly better.
@@ -41,6 +42,28 @@ pub enum Adopted {
     Retuned,
     /// Hardware that beats both.
     Redesign,
+}
+
+impl Adopted {
+    /// What a picture calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Original => "Original",
+            Self::Retuned => "Retuned",
+            Self::Redesign => "Redesign",
+        }
+    }
+}
+
+impl RobotResult {
+    /// The robot of its study that it exported.
+    pub fn exported<'a>(&self, study: &'a Study) -> (Adopted, &'a Robot) {
+        match (self.status, &study.retuned, &study.redesign) {
+            (Verdict::Improved, Some(retuned), _) if self.reason.is_some() => (Adopted::Retuned, &retuned.robot),
+            (Verdict::Improved, _, Some(redesign)) => (Adopted::Redesign, &redesign.robot),
+            _ => (Adopted::Original, &study.original),
+        }
+    }
 }
 
 impl Margin {

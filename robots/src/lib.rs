@@ -47,7 +47,7 @@ pub use profile::Profile;
 pub use resolve::resolve;
 pub use robot::{
     Actuator, Body, Foot, GRAVITY_MPS2, Inertial, Joint, MAX_FEET, MAX_JOINTS, MAX_PROXIES, PHYSICS_STEP_S, Proxy,
-    Robot, RobotClass,
+    Robot, RobotClass, SUBSTEPS,
 };
 pub use shape::{Geometry, Shape};
 pub use task_scale::{TaskScale, payload_inertia_kgm2};

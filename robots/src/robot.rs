@@ -19,6 +19,8 @@ pub const MAX_FEET: usize = 32;
 pub const MAX_PROXIES: usize = 64;
 /// The engine's explicit step, at which gains must be stable.
 pub const PHYSICS_STEP_S: f64 = 0.005;
+/// Physics steps in one step of the controller.
+pub const SUBSTEPS: u32 = 4;
 /// Gravity's strength before a task varies it.
 pub const GRAVITY_MPS2: f64 = 9.81;
 

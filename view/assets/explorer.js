@@ -3,6 +3,7 @@
 const FRAME_MS = 40; // two control steps, so that motion is even
 const MOST_PIXELS = 1.3e6;
 const FEWEST_PIXELS = 0.25e6;
+const STALL_MS = 3000;
 const UNITS = ["m/s", "m/s", "rad/s"];
 const STEERING = {
   KeyW: [0, 1], ArrowUp: [0, 1], KeyS: [0, -1], ArrowDown: [0, -1], KeyA: [1, 1], KeyD: [1, -1],
@@ -20,17 +21,25 @@ const sliders = ["forward", "sideways", "turning"].map(byId);
 const tab = crypto.getRandomValues(new Uint32Array(1))[0];
 const heldKeys = new Set();
 const pending = { reset: false, push: false };
-let robots = [];
+let run = null;
+let listed = [];
 let opened = { robot: -1 };
+let whatIf = null;
 let paused = false;
 let pixels = 0.7e6;
 
 async function ask(path, body) {
-  const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
-    throw new Error("bodyshop view has stopped. Start it again, and this page will carry on.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  const stalled = setTimeout(say, STALL_MS, "bodyshop view is not answering yet. A robot's first start can take a while.");
+  try {
+    const request = body && { method: "POST", body: JSON.stringify(body), headers: { Run: run } };
+    const response = await fetch(path, request).catch(() => {
+      throw new Error("bodyshop view has stopped. Start it again, and this page will carry on.");
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response;
+  } finally {
+    clearTimeout(stalled);
+  }
 }
 
 function say(message) {
@@ -38,18 +47,68 @@ function say(message) {
   byId("message").hidden = !message;
 }
 
+function chooseLinkedRobot() {
+  const linked = listed.findIndex((robot) => robot.anchor === decodeURIComponent(location.hash.slice(1)));
+  byId("robot").selectedIndex = Math.max(linked, 0);
+}
+
+async function list() {
+  ({ run, robots: listed } = await (await ask("robots")).json());
+  byId("robot").replaceChildren(...listed.map((robot) => new Option(robot.name)));
+  chooseLinkedRobot();
+}
+
+// Nothing is said of a robot until the server has opened it, so that the words never belong to another.
+function close() {
+  opened = { robot: -1 };
+  byId("summary").textContent = byId("saved").textContent = "";
+  byId("file").removeAttribute("href");
+  byId("variables").replaceChildren();
+}
+
 async function open(robot) {
-  say("Loading…");
-  const { summary, href } = robots[robot];
-  byId("summary").textContent = summary;
-  byId("file").hidden = !href;
-  if (href) byId("file").href = href;
+  close();
+  const { summary, anchor } = listed[robot];
   opened = { robot, ...(await (await ask("open", { tab, robot })).json()) };
+  history.replaceState(null, "", `#${anchor}`);
+  byId("summary").textContent = summary;
+  byId("file").href = `./${encodeURIComponent(anchor)}.zip`;
   byId("start").replaceChildren(...opened.starts.map((start) => new Option(start.label)));
   for (const slider of sliders) Object.assign(slider, { min: -opened.top_speed_mps, max: opened.top_speed_mps });
+  byId("forward").value = 0.5 * opened.top_speed_mps;
   chooseStart();
   // A robot that the model cannot walk was never searched.
-  byId("show").hidden = byId("search").hidden = iterates()[0] === "";
+  byId("show").hidden = byId("search").hidden = byId("what-if").hidden = iterates()[0] === "";
+}
+
+function variableSlider({ name, unit, value, min, max, hardware }, index) {
+  const label = byId("variable").content.firstElementChild.cloneNode(true);
+  const [title, output, input] = label.children;
+  const inMm = unit === "mm";
+  const show = (shown) => (output.value = `${inMm ? Math.round(shown) : shown.toPrecision(3)} ${unit}`);
+  title.textContent = name.replaceAll("_", " ");
+  label.classList.toggle("controller", !hardware);
+  Object.assign(input, { name, min, max, value });
+  show(value);
+  input.oninput = () => {
+    whatIf ??= opened.sliders.map((slider) => slider.value);
+    whatIf[index] = inMm ? Math.round(input.valueAsNumber) : Number(input.valueAsNumber.toPrecision(3));
+    show(whatIf[index]);
+  };
+  return label;
+}
+
+function endWhatIf() {
+  if (whatIf || !byId("variables").children.length) byId("variables").replaceChildren(...opened.sliders.map(variableSlider));
+  whatIf = null;
+}
+
+async function save() {
+  const response = await ask("save", controls());
+  const file = JSON.parse(response.headers.get("Saved"));
+  const download = file.split("/").pop().replace(/urdf$/, "zip");
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download }).click();
+  return `Saved as ${file} in the run's folder.`;
 }
 
 const iterates = () => opened.starts[byId("start").selectedIndex].iterates;
@@ -57,6 +116,7 @@ const iterates = () => opened.starts[byId("start").selectedIndex].iterates;
 function chooseStart() {
   const last = iterates().length - 1;
   Object.assign(byId("iteration"), { max: last, value: last, disabled: last === 0 });
+  endWhatIf();
 }
 
 // A held key overrides its slider.
@@ -76,20 +136,21 @@ function controls() {
     orbit: opened.orbit,
     start: byId("start").selectedIndex,
     iteration: byId("iteration").valueAsNumber,
+    what_if: whatIf,
     show: byId("show").hidden ? "original" : document.querySelector("#show :checked").value,
     command: command(),
     size_px: [width, height].map((side) => Math.round(side * scale) || 0),
   };
 }
 
-function showReadings({ robots: shown, command: commanded, time_s }) {
+function showReadings({ robots: shown, command: commanded, time_s, differences, prediction }) {
   const cards = byId("cards");
   if (cards.children.length !== shown.length) {
     cards.replaceChildren(...shown.map(() => byId("card").content.cloneNode(true)));
   }
-  shown.forEach(({ name, mass_kg, height_m, position_m, velocity, falls }, side) => {
+  shown.forEach(({ name, mass_kg, height_m, position_m, velocity, power_w, falls }, side) => {
     const card = cards.children[side];
-    const facts = [`${mass_kg.toFixed(1)} kg`, `trunk at ${(1000 * height_m).toFixed(0)} mm`];
+    const facts = [`${mass_kg.toFixed(1)} kg`, `trunk at ${(1000 * height_m).toFixed(0)} mm`, `${power_w.toFixed(power_w < 10 ? 1 : 0)} W`];
     if (falls) facts.push(falls === 1 ? "1 fall" : `${falls} falls`);
     card.dataset.position = JSON.stringify(position_m);
     card.querySelector(".name").textContent = name;
@@ -98,12 +159,14 @@ function showReadings({ robots: shown, command: commanded, time_s }) {
     card.querySelectorAll(".real td").forEach((cell, axis) => (cell.textContent = speed(velocity[axis], axis)));
   });
   document.querySelectorAll(".axis output").forEach((output, axis) => (output.value = speed(commanded[axis], axis)));
+  byId("differences").textContent = differences;
+  byId("prediction").textContent = prediction || "Move a slider to reshape the result as it walks.";
   byId("clock").textContent = `${time_s.toFixed(1)} s${paused ? ", paused" : ""}`;
 }
 
 async function showFrame(sent) {
   Object.assign(pending, { reset: false, push: false });
-  const label = iterates()[sent.iteration];
+  const label = sent.what_if ? "Your design, from the sliders below" : iterates()[sent.iteration];
   const response = await ask("frame", sent);
   const picture = await createImageBitmap(await response.blob());
   if (canvas.width !== picture.width || canvas.height !== picture.height) {
@@ -116,24 +179,24 @@ async function showFrame(sent) {
   say("");
 }
 
-async function run() {
+async function animate() {
   let lastSent = "";
   let typicalMs = FRAME_MS;
   for (let frame = 1; ; frame++) {
     await new Promise(requestAnimationFrame); // never fires in a hidden tab
     const began = performance.now();
     try {
-      if (!robots.length) {
-        robots = await (await ask("robots")).json();
-        robots.forEach((robot) => byId("robot").add(new Option(robot.name)));
-      }
+      if (!run) await list();
       if (byId("robot").selectedIndex !== opened.robot) await open(byId("robot").selectedIndex);
       const sent = controls();
       if (paused && JSON.stringify(sent) === lastSent) continue;
       lastSent = JSON.stringify(sent);
       await showFrame(sent);
     } catch (error) {
+      // The server that answers next may show another run.
       say(error.message);
+      close();
+      run = null;
       lastSent = "";
       await sleep(1500);
     }
@@ -147,7 +210,18 @@ async function run() {
   }
 }
 
+byId("robot").onchange = ({ target }) => {
+  say("Loading…");
+  history.replaceState(null, "", `#${listed[target.selectedIndex].anchor}`);
+};
+window.onhashchange = chooseLinkedRobot;
 byId("start").onchange = chooseStart;
+byId("iteration").oninput = endWhatIf;
+byId("undo").onclick = () => {
+  byId("start").selectedIndex = 0;
+  chooseStart();
+};
+byId("save").onclick = async () => (byId("saved").textContent = await save().catch((error) => error.message));
 byId("stop").onclick = () => sliders.forEach((slider) => (slider.value = 0));
 byId("push").onclick = () => (pending.push = true);
 byId("reset").onclick = () => (pending.reset = true);
@@ -179,4 +253,4 @@ canvas.onwheel = (event) => {
   if (opened.orbit) opened.orbit.zoom = clamp(opened.orbit.zoom * Math.exp(-0.001 * event.deltaY), 0.2, 2.5);
 };
 
-run();
+animate();

@@ -3,7 +3,7 @@ const words = new Intl.Collator("en", { numeric: true });
 
 for (const button of document.querySelectorAll("#robots th button")) {
   button.onclick = () => {
-    const column = Number(button.dataset.column);
+    const column = button.parentElement.cellIndex;
     const isText = column < 2;
     const header = button.parentElement;
     const ascending = header.ariaSort ? header.ariaSort === "descending" : isText;
@@ -18,9 +18,18 @@ for (const button of document.querySelectorAll("#robots th button")) {
   };
 }
 
-const sectionOf = (row) => document.querySelector(row.querySelector("a").hash);
-for (const row of rows) row.querySelector("a").onclick = () => void (sectionOf(row).open = true);
-document.querySelector("details:target")?.setAttribute("open", "");
+const sectionAt = (hash) => document.getElementById(decodeURIComponent(hash.slice(1)));
+const sectionOf = (row) => sectionAt(row.querySelector("a").hash);
+
+function reveal(section) {
+  if (!section) return;
+  Object.assign(section, { open: true, hidden: false });
+  section.scrollIntoView();
+}
+
+for (const row of rows) row.querySelector("a").onclick = () => reveal(sectionOf(row));
+window.onhashchange = () => reveal(sectionAt(location.hash));
+window.onhashchange();
 
 document.getElementById("filter")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.trim().toLowerCase();

@@ -1,9 +1,12 @@
 //! Reads the folder of a finished design run.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bodyshop_record::{ReadError, RobotResult, Run, Study, read_json};
+use bodyshop_robots::export::file_stem;
 use bodyshop_robots::{Imported, Robot, load, resolve};
+use itertools::Itertools;
 
 /// What `bodyshop design` left behind.
 pub struct Folder {
@@ -13,8 +16,8 @@ pub struct Folder {
     pub run: Run,
     /// The verdict on each robot.
     pub results: Vec<RobotResult>,
-    /// The length of the folder that starts every robot's name.
-    shared_bytes: usize,
+    /// The shortest name that tells each robot from the others, by its name as given.
+    names: HashMap<String, String>,
 }
 
 /// One robot of a run.
@@ -35,13 +38,24 @@ impl Folder {
         }
         let run = Run::read(path)?;
         let results: Vec<RobotResult> = read_json(&path.join(RobotResult::FILE))?;
-        let shared_bytes = shared_folder_bytes(&results);
-        Ok(Self { path: path.into(), run, results, shared_bytes })
+        Ok(Self { path: path.into(), run, names: short_names(&results), results })
     }
 
-    /// A robot's name or path as given, without the folder that all of the run's robots share.
-    pub fn name<'a>(&self, result: &'a RobotResult) -> &'a str {
-        &result.robot[self.shared_bytes..]
+    /// A robot's file name, with as many of its folders as tell it from the others.
+    pub fn name(&self, result: &RobotResult) -> &str {
+        &self.names[&result.robot]
+    }
+
+    /// What a link to a robot ends in. It stays the same when other robots join the run.
+    pub fn anchor(&self, result: &RobotResult) -> String {
+        let folder = result.study.as_ref().and_then(|study| Path::new(study).parent()?.file_name()?.to_str());
+        file_stem(folder.unwrap_or(&result.robot))
+    }
+
+    /// One of the run's files, unless the run's list or a link leads out of its folder.
+    pub(crate) fn read(&self, name: &Path) -> Option<Vec<u8>> {
+        let path = self.path.join(name).canonicalize().ok()?;
+        path.starts_with(self.path.canonicalize().ok()?).then(|| std::fs::read(path).ok())?
     }
 
     /// Reads one robot's study and file. If the original has moved or changed, the exported file stands in for it.
@@ -64,8 +78,12 @@ fn same_structure(first: &Robot, second: &Robot) -> bool {
         && first.feet.iter().map(|foot| foot.body).eq(second.feet.iter().map(|foot| foot.body))
 }
 
-fn shared_folder_bytes(results: &[RobotResult]) -> usize {
-    let Some(RobotResult { robot: first, .. }) = results.first() else { return 0 };
-    let is_shared = |&end: &usize| results.iter().all(|it| it.robot.len() > end && it.robot.starts_with(&first[..end]));
-    first.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1).find(is_shared).unwrap_or(0)
+fn short_names(results: &[RobotResult]) -> HashMap<String, String> {
+    /// The ends of a path, shortest first.
+    fn ends(given: &str) -> impl Iterator<Item = &str> {
+        given.rmatch_indices(['/', '\\']).map(|(at, _)| &given[at + 1..]).filter(|end| !end.is_empty()).chain([given])
+    }
+    let given = || results.iter().map(|result| result.robot.as_str()).unique();
+    let counts = given().flat_map(ends).counts();
+    given().map(|it| (it.to_owned(), ends(it).find(|end| counts[end] == 1).unwrap_or(it).to_owned())).collect()
 }

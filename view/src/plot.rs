@@ -38,6 +38,8 @@ pub struct Plot {
     pub x_label: String,
     pub y_label: String,
     pub log_x: bool,
+    /// If there are any, the x axis has these at 0, 1, 2 and so on, in place of numbers.
+    pub categories: Vec<String>,
     pub series: Vec<Series>,
 }
 
@@ -59,6 +61,8 @@ pub enum Mark {
     Line,
     Dashed,
     Dots,
+    /// Small dots, for many points.
+    Specks,
 }
 
 /// A value, and the interval around it.
@@ -113,6 +117,8 @@ impl Plot {
         if self.log_x {
             let decades = span(points().map(|point| point.x.log10()), 0.03);
             self.draw_axes(&axes, (10f64.powf(decades.start)..10f64.powf(decades.end)).log_scale(), y)
+        } else if !self.categories.is_empty() {
+            self.draw_axes(&axes, -0.5..self.categories.len() as f64 - 0.5, y)
         } else {
             self.draw_axes(&axes, span(points().map(|point| point.x), 0.02), y)
         }
@@ -123,20 +129,31 @@ impl Plot {
         X: AsRangedCoord<Value = f64>,
         X::CoordDescType: ValueFormatter<f64>,
     {
-        let mut builder = ChartBuilder::on(area);
-        builder.margin(8).margin_top(38).x_label_area_size(42).y_label_area_size(58);
+        let (mut builder, bottom) = (ChartBuilder::on(area), y.start);
+        builder
+            .margin(8)
+            .margin_top(38)
+            .x_label_area_size(if self.categories.is_empty() { 42 } else { 100 })
+            .y_label_area_size(58);
         let mut chart = builder.build_cartesian_2d(x, y)?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0).bold_line_style(RULE).axis_style(RULE).label_style(text(16).color(&INK));
-        mesh.x_labels(7).x_label_formatter(&tick).x_desc(&self.x_label);
+        mesh.x_labels(if self.categories.is_empty() { 7 } else { 0 }).x_label_formatter(&tick).x_desc(&self.x_label);
         mesh.y_labels(6).y_label_formatter(&tick).y_desc(&self.y_label).draw()?;
+        for (place, category) in self.categories.iter().enumerate() {
+            let label =
+                Text::new(printable(category, 16), (6, 6), text(15).transform(FontTransform::Rotate90).color(&INK));
+            chart.plotting_area().draw(&(EmptyElement::at((place as f64, bottom)) + label))?;
+        }
         for (series, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
             let line = self.shown(series).map(|point| (point.x, point.y));
             let intervals = self.shown(series).filter_map(|point| Some((point.x, point.bounds()?)));
             let stroke = colour.stroke_width(2);
-            if series.mark == Mark::Dots || line.clone().count() == 1 {
+            if matches!(series.mark, Mark::Dots | Mark::Specks) || line.clone().count() == 1 {
                 chart.draw_series(intervals.map(|(x, ends)| PathElement::new(ends.map(|y| (x, y)), stroke)))?;
-                chart.draw_series(line.map(|point| Circle::new(point, 4, colour.filled())))?;
+                chart.draw_series(line.map(|point| {
+                    Circle::new(point, if series.mark == Mark::Specks { 2 } else { 4 }, colour.filled())
+                }))?;
                 continue;
             }
             let (mut band, upper): (Vec<_>, Vec<_>) = intervals.map(|(x, [low, high])| ((x, low), (x, high))).unzip();
@@ -154,7 +171,7 @@ impl Plot {
         for (row, (series, colour)) in self.series.iter().zip(COLOURS.iter().cycle()).take(LEGEND_ROWS).enumerate() {
             let y = 46 + 17 * row as i32;
             match series.mark {
-                Mark::Dots => area.draw(&Circle::new((9, y), 4, colour.filled()))?,
+                Mark::Dots | Mark::Specks => area.draw(&Circle::new((9, y), 4, colour.filled()))?,
                 Mark::Line => area.draw(&PathElement::new([(0, y), (18, y)], colour.stroke_width(3)))?,
                 Mark::Dashed => area.draw(&DashedPathElement::new([(0, y), (18, y)], 6, 4, colour.stroke_width(2)))?,
             }

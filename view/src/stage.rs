@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bodyshop_robots::render::{Camera, Figure, Image, Quality};
-use bodyshop_robots::{Imported, Pose, Robot};
+use bodyshop_robots::{Imported, PHYSICS_STEP_S, Pose, Robot, SUBSTEPS};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde::Deserialize;
 
 use crate::BoxError;
 
 /// The time that one step of a [`Simulation`] takes.
-pub const STEP_S: f64 = 0.02;
+pub const STEP_S: f64 = SUBSTEPS as f64 * PHYSICS_STEP_S;
 
 const COMMANDED_SRGB: [f32; 3] = [0.2, 0.5, 0.95];
 const REAL_SRGB: [f32; 3] = [0.98, 0.5, 0.12];
@@ -54,6 +54,8 @@ pub struct Motion {
     pub angles_rad: Vec<f64>,
     /// How the trunk is moving.
     pub velocity: Velocity,
+    /// The electrical power that it drew since the last look.
+    pub power_w: f64,
     /// Falls since the last reset.
     pub falls: usize,
 }
@@ -62,7 +64,7 @@ impl Motion {
     /// At rest in the stance.
     pub fn standing(robot: &Robot) -> Self {
         let world_from_trunk = Pose::at(DVec3::Z * robot.standing_height_m());
-        Self { world_from_trunk, angles_rad: robot.nominal_rad(), velocity: [0.0; 3], falls: 0 }
+        Self { world_from_trunk, angles_rad: robot.nominal_rad(), velocity: [0.0; 3], power_w: 0.0, falls: 0 }
     }
 }
 
@@ -94,6 +96,8 @@ pub struct Follower {
     focus_w_m: DVec2,
     /// The velocity with the sway of each stride averaged out.
     velocity: DVec3,
+    /// The same of its electrical power.
+    power_w: f64,
 }
 
 impl Follower {
@@ -102,7 +106,14 @@ impl Follower {
         let figure = Figure::new(imported);
         let scene = figure.standing(&imported.robot);
         let (framing, width_fit_m) = (scene.framing(f32::INFINITY), 0.55 * scene.framing(0.5).distance_m);
-        Self { figure: Arc::new(figure), framing, width_fit_m, focus_w_m: DVec2::ZERO, velocity: DVec3::ZERO }
+        Self {
+            figure: Arc::new(figure),
+            framing,
+            width_fit_m,
+            focus_w_m: DVec2::ZERO,
+            velocity: DVec3::ZERO,
+            power_w: 0.0,
+        }
     }
 
     /// Catches up with a robot that has moved for `elapsed_s`.
@@ -112,6 +123,17 @@ impl Follower {
         let behind_m = (self.focus_w_m - trunk_w_m) * (1.0 - share(0.08));
         self.focus_w_m = trunk_w_m + behind_m.clamp_length_max(0.15 * self.figure.size_m());
         self.velocity = self.velocity.lerp(motion.velocity.into(), share(0.3));
+        self.power_w += (motion.power_w - self.power_w) * share(1.0);
+    }
+
+    /// Forgets how the robot was moving.
+    pub fn reset(&mut self) {
+        (self.focus_w_m, self.velocity, self.power_w) = (DVec2::ZERO, DVec3::ZERO, 0.0);
+    }
+
+    /// The robot's electrical power over about the last second.
+    pub fn power_w(&self) -> f64 {
+        self.power_w
     }
 
     /// The robot's velocity over about the last stride.

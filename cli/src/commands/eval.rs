@@ -1,15 +1,23 @@
 //! `bodyshop eval`.
 
+use std::path::Path;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use bodyshop_design::{Episode, Evaluator, JointLoad, Summary, Trial};
+use bodyshop_design::{Episode, JointLoad, Summary, Trial};
+use bodyshop_jobs::Listener;
 use bodyshop_learn::Agent;
-use bodyshop_robots::Robot;
+use bodyshop_record::{Versus, versus};
+use bodyshop_robots::{Imported, Robot};
 use serde::Serialize;
 
+use crate::exit::BadInput;
 use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
 use crate::task_args::TaskArgs;
-use crate::terminal::table;
+use crate::terminal::{Console, table};
+
+/// A run that is over within this time shows no progress.
+const QUIET_FOR: Duration = Duration::from_secs(2);
 
 /// Roll a frozen policy out, and score each robot.
 #[derive(clap::Args)]
@@ -28,6 +36,9 @@ pub struct Args {
     /// Chooses the commands, noise and pushes; one seed gives every robot the same episodes
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// Give each robot's paired differences from this one, whose commands they all get
+    #[arg(long, value_name = "ROBOT")]
+    baseline: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -43,6 +54,8 @@ struct Row<'a> {
     #[serde(flatten)]
     summary: Summary,
     joints: Vec<JointRow<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versus: Option<Versus>,
 }
 
 /// What a motor was asked for, beside what it can give.
@@ -59,7 +72,7 @@ struct JointRow<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn new(name: &'a str, robot: &'a Robot, episodes: &[Episode]) -> Self {
+    fn new(name: &'a str, robot: &'a Robot, episodes: &[Episode], baseline: Option<&[Episode]>) -> Self {
         let mut summary = Summary::of(episodes);
         let joints = robot.joints.iter().zip(std::mem::take(&mut summary.joint_loads)).map(|(joint, load)| JointRow {
             name: &joint.name,
@@ -70,7 +83,7 @@ impl<'a> Row<'a> {
             rated_torque_nm: joint.motor.rated_torque_nm,
             speed_limit_radps: joint.actuator.speed_limit_radps,
         });
-        Self { robot: name, joints: joints.collect(), summary }
+        Self { robot: name, joints: joints.collect(), summary, versus: baseline.map(|it| versus(episodes, it)) }
     }
 }
 
@@ -80,8 +93,26 @@ impl JointRow<'_> {
     }
 }
 
+/// Finds the baseline among the robots, or adds it, and gives them all its commands, so that their episodes are paired.
+fn adopt_baseline(robots: &mut Vec<(String, Imported)>, name: &String, reading: &ReadArgs) -> anyhow::Result<usize> {
+    let real = |name: &String| Path::new(name).canonicalize().unwrap_or(name.into());
+    let place = match robots.iter().position(|(given, _)| real(given) == real(name)) {
+        Some(place) => place,
+        None => {
+            let several = |_| BadInput(format!("{name}: the baseline is one robot; name its file"));
+            let [named] = reading.resolve_all(std::slice::from_ref(name))?.try_into().map_err(several)?;
+            robots.insert(0, named);
+            0
+        }
+    };
+    let Robot { task_size_m, task_scale, .. } = robots[place].1.robot;
+    robots.iter_mut().for_each(|(_, it)| (it.robot.task_size_m, it.robot.task_scale) = (task_size_m, task_scale));
+    Ok(place)
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (robots, status) = args.reading.resolve_readable(&args.robots)?;
+    let (mut robots, status) = args.reading.resolve_readable(&args.robots)?;
+    let baseline = args.baseline.as_ref().map(|name| adopt_baseline(&mut robots, name, &args.reading)).transpose()?;
     let model = args.model.load()?;
     let task = args.task.task(&model.card.task)?;
     let compute = args.compute.open()?;
@@ -96,18 +127,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .iter()
         .map(|(_, imported)| Trial { robot: &imported.robot, episodes, steps, seed: args.seed, forward_mps: None })
         .collect();
-    let results = Agent::new(&model, &compute).with_task(task).run(&trials).map_err(anyhow::Error::from_boxed)?;
+    let (agent, console, began) =
+        (Agent::new(&model, &compute).with_task(task).running_once(), Console::default(), Instant::now());
+    let progress = |share| {
+        if began.elapsed() > QUIET_FOR {
+            console.progress("rolling out", share, "rolling out");
+        }
+    };
+    let results = agent.run_reporting(&trials, &progress)?;
+    drop(console);
     let rows: Vec<Row> = robots
         .iter()
         .zip(&results)
-        .map(|((name, imported), episodes)| Row::new(name, &imported.robot, episodes))
+        .map(|((name, imported), episodes)| {
+            Row::new(name, &imported.robot, episodes, baseline.map(|it| &results[it][..]))
+        })
         .collect();
-    println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows) });
+    println!("{}", if args.json { serde_json::to_string_pretty(&rows)? } else { text(&rows, baseline) });
     Ok(status)
 }
 
-fn text(rows: &[Row]) -> String {
-    let cells = rows.iter().map(|Row { robot, summary, joints }| {
+fn text(rows: &[Row], baseline: Option<usize>) -> String {
+    let cells = rows.iter().map(|Row { robot, summary, joints, .. }| {
         let hottest = joints.iter().map(JointRow::share_of_rating).fold(0.0, f64::max);
         vec![
             robot.to_string(),
@@ -126,6 +167,7 @@ fn text(rows: &[Row]) -> String {
     let walking = ["robot", "return", "error m/s", "standing m/s", "falls", "walks"];
     let energy = ["forward m/s", "power W", "heat W", "transport cost", "most of rating"];
     let mut parts = vec![table(&[&walking[..], &energy].concat(), cells)];
+    parts.extend(baseline.map(|baseline| difference_table(rows, baseline)));
     if let [only] = rows {
         parts.push(joint_table(&only.joints));
     }
@@ -133,6 +175,31 @@ fn text(rows: &[Row]) -> String {
         parts.push(" Power, heat and ratings rest on estimated motors; a profile can name the real ones.".into());
     }
     parts.join("\n\n")
+}
+
+fn difference_table(rows: &[Row], baseline: usize) -> String {
+    let figures = [
+        ("return", "return", 1.0),
+        ("tracking_error_mps", "error m/s", 1.0),
+        ("fall_rate", "falls %", 100.0),
+        ("speed_mps", "forward m/s", 1.0),
+        ("electrical_power_w", "power W", 1.0),
+        ("heat_w", "heat W", 1.0),
+        ("cost_of_transport", "transport cost", 1.0),
+    ];
+    let cells = rows.iter().enumerate().filter(|(index, _)| *index != baseline).map(|(_, row)| {
+        let difference = |(key, _, scale): (&str, &str, f64)| {
+            let [low, high] = row.versus.as_ref()?.get(key)?.map(|end| scale * end);
+            let digits = (1.0 - (high - low).max(2e-3).log10().floor()).max(0.0) as usize;
+            Some(format!("{:+.digits$} ± {:.digits$}", (low + high) / 2.0, (high - low) / 2.0))
+        };
+        [row.robot.to_owned()]
+            .into_iter()
+            .chain(figures.map(|figure| difference(figure).unwrap_or("-".into())))
+            .collect()
+    });
+    let title = format!(" Less {}, on the same episodes, with 95% intervals:", rows[baseline].robot);
+    format!("{title}\n{}", table(&[&["robot"][..], &figures.map(|figure| figure.1)].concat(), cells))
 }
 
 fn joint_table(joints: &[JointRow]) -> String {

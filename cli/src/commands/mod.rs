@@ -11,6 +11,7 @@ mod inspect;
 mod render;
 mod robots;
 mod simulate;
+mod sweep;
 mod train;
 mod view;
 
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Design(design::Args),
+    Sweep(sweep::Args),
     Compare(compare::Args),
     View(view::Args),
     Inspect(inspect::Args),
@@ -37,6 +39,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Design(args) => design::run(args),
+            Self::Sweep(args) => sweep::run(args),
             Self::Compare(args) => compare::run(args),
             Self::View(args) => view::run(args),
             Self::Inspect(args) => inspect::run(args),

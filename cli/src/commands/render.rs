@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use bodyshop_jobs::Live;
 use bodyshop_learn::Agent;
 use bodyshop_robots::render::{Camera, Quality};
 use bodyshop_view::film::Film;
 use bodyshop_view::stage::{Orbit, Shot, Simulator};
 
 use crate::exit::BadInput;
-use crate::live::Live;
 use crate::options::{ComputeArgs, ModelArgs, ReadArgs};
 use crate::output_file::OutputFile;
 use crate::task_args::TaskArgs;

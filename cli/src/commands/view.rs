@@ -5,13 +5,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bodyshop_jobs::{JobError, stored_agent, stored_searches};
+use bodyshop_jobs::{JobError, StoredPolicy, WhatIf};
 use bodyshop_record::RobotResult;
-use bodyshop_view::explorer::{Exhibit, Server};
-use bodyshop_view::{Folder, StudiedRobot};
+use bodyshop_view::explorer::{Exhibit, Opened, Server};
+use bodyshop_view::{BoxError, Folder, StudiedRobot};
 
 use crate::exit::BadInput;
-use crate::live::Live;
 use crate::options::{ComputeArgs, load_model};
 
 const USUAL_PORT: u16 = 8765;
@@ -47,16 +46,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         eprintln!("warning: this is not the model that the run was given, so its robots may walk differently");
     }
     // Each of the run's models is loaded when a robot first needs it.
-    let loaded: HashMap<&Option<String>, OnceCell<Live>> =
+    let loaded: HashMap<&Option<String>, OnceCell<StoredPolicy>> =
         folder.results.iter().map(|it| (&it.model, OnceCell::new())).collect();
-    let live = |result: &RobotResult| {
+    let policy_of = |result: &RobotResult| {
         let cell = &loaded[&result.model];
         if cell.get().is_none() {
-            cell.set(Live(stored_agent(&folder, result, instead.as_ref(), &compute)?)).ok();
+            cell.set(StoredPolicy::open(&folder, result, instead.as_ref(), &compute)?).ok();
         }
         Ok::<_, JobError>(cell.get().expect("it has just been set"))
     };
-    live(first)?;
+    policy_of(first)?;
     let server = match args.port {
         None => Server::bind(USUAL_PORT).or_else(|_| Server::bind(0))?,
         Some(port) => Server::bind(port)
@@ -64,8 +63,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     println!("{}", server.url());
     eprintln!("Open that address in a browser. Ctrl-C stops the explorer.");
-    let searches =
-        |result: &RobotResult, studied: &StudiedRobot| stored_searches(&folder, result, studied).unwrap_or_default();
-    server.serve(Exhibit { folder: &folder, simulator: &|result| Ok(live(result)?), searches: &searches });
+    let open = |result: &RobotResult, studied: &StudiedRobot| -> Result<Opened<'_>, BoxError> {
+        let policy = policy_of(result)?;
+        Ok((&policy.live, Box::new(WhatIf::new(&folder, result, studied, policy)?)))
+    };
+    server.serve(Exhibit { folder: &folder, open: &open });
     Ok(ExitCode::SUCCESS)
 }

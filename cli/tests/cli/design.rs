@@ -8,15 +8,15 @@ use serde_json::Value;
 
 use crate::tiny_run::{BODYSHOP, stderr_of};
 
-fn bodyshop(folder: &Path, arguments: &str) -> Output {
+pub fn bodyshop(folder: &Path, arguments: &str) -> Output {
     Command::new(BODYSHOP).args(arguments.split(' ')).current_dir(folder).output().unwrap()
 }
 
-fn number(value: &Value) -> f64 {
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
-fn json(output: &Output, status: i32) -> Value {
+pub fn json(output: &Output, status: i32) -> Value {
     stderr_of(output, status);
     serde_json::from_slice(&output.stdout).unwrap()
 }

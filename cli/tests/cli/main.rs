@@ -9,9 +9,12 @@ mod eval;
 mod pictures;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
+#[cfg(unix)]
+mod released;
 mod robots;
 mod simulate;
 #[cfg(unix)]
 mod survival;
 mod task;
 mod tiny_run;
+mod what_if;

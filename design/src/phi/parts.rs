@@ -78,9 +78,7 @@ impl PartFields {
                 // A profile may state motors that outweigh their link, which must not end up weighing less than nothing.
                 let carrier_kg = space.bodies[body].mass_kg.max(space.robot.motors_kg(body));
                 let joint = turned.checked_sub(1).and_then(|joint| space.robot.joints.get(joint));
-                [joint
-                    .filter(|it| it.motor_body == body)
-                    .map_or(0.0, |it| it.motor.mass_kg / carrier_kg)]
+                [joint.filter(|it| it.motor_body == body).map_or(0.0, |it| it.motor.mass_kg / carrier_kg)]
             })
         };
         let has_motors = pack.spaces.iter().any(|space| !space.motor_sets.is_empty());

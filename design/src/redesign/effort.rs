@@ -64,7 +64,7 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// About 1.4 million environment steps.
+    /// About 1.5 million environment steps.
     pub const QUICK: Self = {
         let episodes = Episodes { count: 2, steps: 200 };
         let refinement =
@@ -76,12 +76,19 @@ impl Effort {
             first_episodes: 24,
             probes: Episodes { count: 32, steps: 200 },
             refinement,
-            motor_rows: 5,
+            motor_rows: 6,
             groups: 12,
-            polish: Refinement { rounds: 1, stride: [0.2; 2], ..refinement },
+            polish: Refinement { rounds: 2, stride: [0.3, 0.2], ..refinement },
             finals: Episodes { count: 48, steps: 400 },
             verifying_episodes: 96,
         }
+    };
+
+    /// For each design of a sweep, which starts from the retuned original's controller: about 100,000 steps.
+    pub(crate) const SWEEP: Self = {
+        let episodes = Episodes { count: 2, steps: 150 };
+        let polish = Refinement { rounds: 4, pairs: 16, directions: 8, episodes, spread: 0.2, stride: [0.3, 0.12] };
+        Self { polish, finals: Episodes { count: 24, steps: 200 }, ..Self::QUICK }
     };
 
     /// About twenty million environment steps.
@@ -96,7 +103,7 @@ impl Effort {
             first_episodes: 64,
             probes: Episodes { count: 128, steps: 400 },
             refinement,
-            motor_rows: 10,
+            motor_rows: 12,
             groups: 64,
             polish: Refinement { rounds: 4, spread: 0.15, stride: [0.15, 0.06], ..refinement },
             finals: Episodes::whole(240),

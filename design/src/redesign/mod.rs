@@ -11,6 +11,7 @@ mod project;
 mod refiner;
 pub(crate) mod seeds;
 mod stages;
+pub(crate) mod sweep;
 mod workshop;
 mod yardstick;
 

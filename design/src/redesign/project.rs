@@ -1,6 +1,6 @@
 //! One robot on its way through the stages.
 
-use bodyshop_record::{Candidate, CoordinateGroup, Lift, Waypoint};
+use bodyshop_record::{Candidate, CoordinateGroup, Episode, JointLoad, Lift, Summary, Waypoint};
 use bodyshop_robots::Robot;
 use bodyshop_robots::motors::{MotorKind, laws};
 
@@ -22,6 +22,9 @@ pub(crate) struct Project {
     pub starts: Vec<Draft>,
     /// What nothing may be worse than: the original, or the best start if the original does not walk.
     pub reference: Robot,
+    /// What the reference asks of each joint, and the power that it draws.
+    pub reference_loads: Vec<JointLoad>,
+    pub reference_power_w: f64,
     pub yardstick: Yardstick,
     /// The original's hardware under the best controller so far.
     pub retuned: Draft,
@@ -68,6 +71,8 @@ impl Project {
             walks: true,
             starts: Vec::new(),
             reference: given.original(),
+            reference_loads: Vec::new(),
+            reference_power_w: 1.0,
             yardstick: Yardstick::new(task.goal()),
             retuned: Draft::origin(given.controller_only()),
             redesign: Draft::origin(given.clone()),
@@ -81,9 +86,33 @@ impl Project {
         })
     }
 
+    /// A project that only fits the controller of another design, and keeps it no worse than it starts.
+    pub fn refitting(&self, draft: Draft) -> Self {
+        Self {
+            given: self.given.controller_only(),
+            starts: Vec::new(),
+            reference: draft.robot(),
+            retuned: draft.clone(),
+            redesign: draft,
+            refiners: Vec::new(),
+            ranked: Vec::new(),
+            reference_loads: Vec::new(),
+            history: History { gradients: self.history.gradients.clone(), ..History::default() },
+            findings: None,
+            ..*self
+        }
+    }
+
     /// The original under our own guess of a controller for its load.
     pub fn guessed(&self) -> Robot {
         self.given.teachable(self.given.constraints.payload_kg)
+    }
+
+    /// Takes the reference's whole episodes as the measure of everything else.
+    pub fn calibrate(&mut self, reference: &[Episode]) {
+        let summary = Summary::of(reference);
+        self.yardstick.calibrate(&summary);
+        (self.reference_loads, self.reference_power_w) = (summary.joint_loads, summary.electrical_power_w.max(1e-9));
     }
 
     /// Whether a motor that is only an estimate may be swapped for a real one.

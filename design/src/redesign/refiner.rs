@@ -20,7 +20,7 @@ use crate::{DesignSpace, Parameter, Part};
 
 /// How much of its evidence a direction keeps from one round to the next.
 const MEMORY: f32 = 0.5;
-/// Differences are clipped at this many times their median size, so that one fall does not decide a round.
+/// Differences are clipped at this many times their median size, so that one stumble does not decide a round.
 const CLIP: f32 = 4.0;
 
 /// Evidence of this many standard errors counts as clear.
@@ -174,7 +174,11 @@ impl Refiner {
 
     /// Takes the marks of the designs that were asked for, and by how much its own burden is over the limit.
     pub fn tell(&mut self, marks: &[Vec<Marks>], excess: f64) {
-        let (merits, burdens) = (clipped_differences(marks, |it| it.merit), clipped_differences(marks, |it| it.burden));
+        let falls =
+            marks.chunks(2).map(|pair| (Marks::mean(&pair[0]).fall_cost - Marks::mean(&pair[1]).fall_cost) as f32);
+        let merits = clipped_differences(marks, |it| it.merit + it.fall_cost).into_iter().zip(falls);
+        let merits: Vec<f32> = merits.map(|(merit, falls)| merit - falls).collect();
+        let burdens = clipped_differences(marks, |it| it.burden);
         let (burden_slopes, spread) = (self.slopes(&burdens), self.settings.spread);
         let (here, ends) =
             (&self.course[self.course.len() - 1], [spread, -spread].map(|amount| self.moved(|_| amount)));

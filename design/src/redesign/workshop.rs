@@ -94,7 +94,7 @@ impl<'a, M: Critic + Evaluator> Workshop<'a, M> {
     /// Takes the projects through some of the stages.
     pub fn run(
         &self,
-        part: std::ops::Range<usize>,
+        part: impl IntoIterator<Item = usize>,
         projects: &mut [Project],
         progress: Progress<'_>,
     ) -> Result<(), BoxError> {
@@ -118,12 +118,12 @@ impl<'a, M: Critic + Evaluator> Workshop<'a, M> {
     }
 
     /// Runs what every project asks for as one batch, and tells each what came of it.
-    pub fn roll_out<Note: Send>(
+    pub fn roll_out<Note: Send, Told: Send, All: FromParallelIterator<Told>>(
         &self,
         projects: &mut [&mut Project],
         ask: impl Fn(&mut Project) -> (Note, Vec<Request>) + Sync,
-        tell: impl Fn(&mut Project, Note, Vec<Rollout>) + Sync,
-    ) -> Result<(), BoxError> {
+        tell: impl Fn(&mut Project, Note, Vec<Rollout>) -> Told + Sync,
+    ) -> Result<All, BoxError> {
         let asked: Vec<(Note, Vec<Request>)> = projects.par_iter_mut().map(|project| ask(project)).collect();
         let requests = || {
             asked.iter().zip(projects.iter()).flat_map(|((_, own), project)| own.iter().map(move |it| (it, project)))
@@ -144,16 +144,16 @@ impl<'a, M: Critic + Evaluator> Workshop<'a, M> {
         let answered: Vec<_> = (asked.into_iter())
             .map(|(note, requests)| (note, requests.into_iter().zip(results.by_ref()).collect::<Vec<_>>()))
             .collect();
-        projects.par_iter_mut().zip(answered).for_each(|(project, (note, answers))| {
+        let told = projects.par_iter_mut().zip(answered).map(|(project, (note, answers))| {
             let rollout = |(Request { robot, episodes: asked, .. }, episodes): (Request, Vec<Episode>)| {
                 let marks =
                     episodes.iter().map(|episode| project.yardstick.marks(&robot, episode, asked.steps)).collect();
                 Rollout { robot, episodes, marks }
             };
             let rollouts = answers.into_iter().map(rollout).collect();
-            tell(project, note, rollouts);
+            tell(project, note, rollouts)
         });
-        Ok(())
+        Ok(told.collect())
     }
 
     /// Rolls each project's drafts out on the same episodes as its reference and its retuned robot.

@@ -5,8 +5,10 @@ use bodyshop_robots::{Goal, Robot};
 
 use super::effort::EPISODE_STEPS;
 
-/// What a fall costs where the goal's own figure does not count it, as a share of that figure.
-const FALL_COST: f64 = 0.5;
+/// What a fall costs, as a share of the goal's figure.
+const FALL_COST: f64 = 1.0;
+/// Choices aim this far inside a limit, so that the noise of other episodes seldom takes them over it.
+const MARGIN: f64 = 0.005;
 /// A guarded figure is no worse within this share of its reference, and falls are within this share of all episodes.
 const TOLERANCE: f64 = 0.02;
 
@@ -17,12 +19,14 @@ pub(crate) struct Marks {
     pub merit: f64,
     /// The guarded figure; less is better.
     pub burden: f64,
+    /// The part of the merit that is lost to falls, which are rare and must not be clipped away as outliers.
+    pub fall_cost: f64,
 }
 
 impl Marks {
     pub fn mean(all: &[Self]) -> Self {
         let mean = |figure: fn(&Self) -> f64| all.iter().map(figure).sum::<f64>() / all.len().max(1) as f64;
-        Self { merit: mean(|it| it.merit), burden: mean(|it| it.burden) }
+        Self { merit: mean(|it| it.merit), burden: mean(|it| it.burden), fall_cost: mean(|it| it.fall_cost) }
     }
 }
 
@@ -54,18 +58,17 @@ fn figure(goal: Goal, episode: &Episode, steps: usize) -> f64 {
 
 impl Yardstick {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, forward_mps: None, units: Marks { merit: 1.0, burden: 1.0 } }
+        Self { goal, forward_mps: None, units: Marks { merit: 1.0, burden: 1.0, fall_cost: 0.0 } }
     }
 
-    /// Takes the figures of these whole episodes as its units. A motor's load has its rating as a unit already.
-    pub fn calibrate(&mut self, reference: &[Episode]) {
-        let summary = Summary::of(reference);
+    /// Takes the reference's figures as its units. A motor's load has its rating as a unit already.
+    pub fn calibrate(&mut self, summary: &Summary) {
         let [merit, burden] = match self.goal {
             Goal::Walking => [summary.mean_return, summary.electrical_power_w],
             Goal::Energy => [summary.electrical_power_w, summary.tracking_error_mps],
             Goal::Speed => [summary.speed_mps, 1.0],
         };
-        self.units = Marks { merit: merit.abs().max(1e-6), burden: burden.max(1e-6) };
+        self.units = Marks { merit: merit.abs().max(1e-6), burden: burden.max(1e-6), fall_cost: 0.0 };
     }
 
     pub fn marks(&self, robot: &Robot, episode: &Episode, steps: usize) -> Marks {
@@ -79,17 +82,15 @@ impl Yardstick {
             Goal::Speed => motor_load(robot, &episode.joint_loads),
         };
         let merit = figure(self.goal, episode, steps) / self.units.merit;
-        let merit = match self.goal {
-            // Lying down early saves nothing.
-            Goal::Energy if episode.fell => merit.min(-1.0) - FALL_COST,
-            _ => merit - f64::from(episode.fell) * FALL_COST,
-        };
-        Marks { merit, burden: burden / self.units.burden }
+        // Lying down early saves nothing.
+        let merit = if self.goal == Goal::Energy && episode.fell { merit.min(-1.0) } else { merit };
+        let fall_cost = f64::from(episode.fell) * FALL_COST;
+        Marks { merit: merit - fall_cost, burden: burden / self.units.burden, fall_cost }
     }
 
     /// The most burden that a design may have, if it must be no worse than robots with these.
     pub fn limit(&self, burdens: impl IntoIterator<Item = f64>) -> f64 {
-        if self.goal == Goal::Speed { 1.0 - TOLERANCE } else { burdens.into_iter().fold(f64::MAX, f64::min) }
+        if self.goal == Goal::Speed { 1.0 - TOLERANCE } else { burdens.into_iter().fold(f64::MAX, f64::min) - MARGIN }
     }
 
     /// Whether a robot does what it is asked. A sprint's command may be out of reach, so half of it is enough.
@@ -100,6 +101,14 @@ impl Yardstick {
 
     pub fn within_ratings(robot: &Robot, summary: &Summary) -> bool {
         motor_load(robot, &summary.joint_loads) <= 1.0
+    }
+
+    /// Whether a margin holds in the figures that a motor's constant and mass bear on. Falls and tracking have been
+    /// judged already, and a second draw of their noise would only reject at random.
+    pub fn still_wins(&self, robot: &Robot, own: &[Episode], rival: &[Episode]) -> bool {
+        let [after_w, before_w] = [own, rival].map(|episodes| Summary::of(episodes).electrical_power_w);
+        let draws_more = self.goal == Goal::Walking && after_w > (1.0 + TOLERANCE) * before_w;
+        self.margin(robot, own, rival).percent.ci95()[0] > 0.0 && !draws_more
     }
 
     /// How `robot` compares with a rival on the same whole episodes, and what it makes worse.

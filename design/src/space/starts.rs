@@ -42,11 +42,13 @@ impl DesignSpace {
         self.holding(|index| index < self.dim() - self.variables.len())
     }
 
-    /// The same coordinates with the hardware held where a design has it.
-    pub(crate) fn with_hardware_of(&self, design: &[f32]) -> Self {
+    /// The same coordinates with the hardware, and `also` some of the controller, held where a design has them.
+    pub(crate) fn pinned(&self, design: &[f32], also: &[usize]) -> Self {
         let mut space = self.clone();
-        for (coordinate, &value) in space.coordinates.iter_mut().zip(design).filter(|it| !it.0.parameter.is_control()) {
-            coordinate.range = [value; 2];
+        for (index, coordinate) in space.coordinates.iter_mut().enumerate() {
+            if !coordinate.parameter.is_control() || also.contains(&index) {
+                coordinate.range = [design[index].clamp(coordinate.range[0], coordinate.range[1]); 2];
+            }
         }
         space
     }

@@ -5,8 +5,8 @@ use bodyshop_record::{Adopted, GoalFigures, Margin, MotorLoad, RobotResult, Stud
 use bodyshop_robots::export::{self, StaleMesh};
 use bodyshop_robots::{Format, Robot};
 
-use super::DesignJob;
 use super::subject::Subject;
+use super::{DesignJob, EffortLevel};
 use crate::{JobError, OutFolder};
 
 /// A robot's exported files, relative to the run's folder.
@@ -68,7 +68,7 @@ fn cannot_walk(study: &Study) -> String {
 }
 
 /// Why the result is not a redesign.
-fn reason(study: &Study, adopted: Adopted) -> Option<String> {
+fn reason(job: &DesignJob, study: &Study, adopted: Adopted) -> Option<String> {
     let Some(redesign) = &study.redesign else { return Some(cannot_walk(study)) };
     let Some(retuned) = &study.retuned else {
         return (adopted == Adopted::Original)
@@ -81,6 +81,10 @@ fn reason(study: &Study, adopted: Adopted) -> Option<String> {
         (Some(margin), _) => format!("the best hardware found beats the retuned robot by {}", shortfall(margin)),
         (None, _) => "no change to a part earned its place".into(),
     };
+    let is_promising = |margin: &Margin| margin.percent.ci95()[0] > 0.0 && job.effort != Some(EffortLevel::Full);
+    let advice =
+        if redesign.over_retuned.as_ref().is_some_and(is_promising) { " (--effort full may mend that)" } else { "" };
+    let hardware = hardware + advice;
     match adopted {
         Adopted::Redesign => None,
         Adopted::Retuned => Some(format!("no hardware change needed: {hardware}")),
@@ -105,7 +109,7 @@ fn notes(job: &DesignJob, subject: &Subject, study: &Study) -> Vec<String> {
     let untrained =
         job.model.model.card.untrained(&job.task, robot).filter(|_| !job.adapts && study.redesign.is_some());
     let untrained = untrained.map(|why| format!("the policy is used beyond its training: {why}"));
-    untrained.into_iter().chain([motors]).collect()
+    robot.stance_faults().iter().map(ToString::to_string).chain(untrained).chain([motors]).collect()
 }
 
 fn motor_loads(subject: &Subject, robot: &Robot, rollouts: &Summary) -> Vec<MotorLoad> {
@@ -178,7 +182,7 @@ pub(super) fn result(
         export_policy(job, out, study, robot, subject.file(&format!("{}_{suffix}.policy.onnx", subject.stem)))?;
     let retuned_file =
         retuned.map(|retuned| export(out, subject, &retuned.robot, "retuned")).transpose()?.map(|it| it.urdf);
-    let mut reason = reason(study, adopted);
+    let mut reason = reason(job, study, adopted);
     if let Some(reason) = reason.as_mut().filter(|_| !subject.space.admits_original()) {
         let budget = job.constraints.mass_kg.or(job.constraints.max_mass_kg);
         let mass = budget.map_or(String::new(), |kg| format!(" (it weighs {:.2} kg against {kg} kg)", robot.mass_kg()));

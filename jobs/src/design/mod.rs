@@ -1,11 +1,13 @@
 //! A design run: reads the robots, studies each, gives the verdicts, and writes the folder.
 
 mod conclude;
+mod duty;
 mod settings;
 mod stored;
 mod studies;
 mod subject;
 mod training;
+mod what_if;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,9 +20,10 @@ use bodyshop_robots::ReadOptions;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use self::stored::{stored_agent, stored_searches};
+pub use self::stored::StoredPolicy;
 use self::studies::Studio;
 use self::subject::{ROBOTS_FOLDER, Subject};
+pub use self::what_if::WhatIf;
 use crate::{JobError, Listener, NamedModel, OutFolder};
 
 /// The report's name in a run's folder.
@@ -164,7 +167,7 @@ pub fn design(
 ) -> Result<Vec<RobotResult>, JobError> {
     job.check()?;
     let level = job.effort.unwrap_or(EffortLevel::suited_to(compute));
-    let job = &settings::settled(job)?;
+    let job = &DesignJob { effort: Some(level), ..settings::settled(job)? };
     let named = job.read_robots()?;
     let mut effort = level.pick(Effort::QUICK, Effort::FULL);
     effort.verifying_episodes = job.episodes.unwrap_or(effort.verifying_episodes);

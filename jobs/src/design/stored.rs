@@ -11,29 +11,38 @@ use bodyshop_view::{Folder, StudiedRobot};
 use safetensors::SafeTensors;
 
 use super::subject::ITERATES_FILE;
-use crate::{JobError, NamedModel};
+use crate::{JobError, Live, NamedModel};
 
-/// The model that verified a robot, or `instead`, on the run's task.
-pub fn stored_agent(
-    folder: &Folder,
-    result: &RobotResult,
-    instead: Option<&Model>,
-    compute: &Compute,
-) -> Result<Agent, JobError> {
-    let own = folder.path.join(result.model.as_deref().unwrap_or(Run::MODEL_FILE));
-    let model = match instead {
-        Some(model) => model.clone(),
-        // Version 1 only names its model.
-        None => {
-            NamedModel::open(Some(if own.exists() { &own } else { Path::new(&folder.run.model) }))
-                .map_err(|error| {
-                    JobError::BadInput(format!("the run's model cannot be read ({error}); name it with --model"))
-                })?
-                .model
-        }
-    };
-    let task: Option<TaskSettings> = serde_json::from_value(folder.run.task.clone()).map_err(JobError::failed)?;
-    Ok(Agent::new(&model, compute).with_task(task.unwrap_or(model.card.task)))
+/// The model that verified a robot, ready to run on the run's task.
+pub struct StoredPolicy {
+    pub(super) model: Model,
+    /// Walks it.
+    pub live: Live,
+}
+
+impl StoredPolicy {
+    /// Reads it from the run's folder, unless another is given `instead`.
+    pub fn open(
+        folder: &Folder,
+        result: &RobotResult,
+        instead: Option<&Model>,
+        compute: &Compute,
+    ) -> Result<Self, JobError> {
+        let own = folder.path.join(result.model.as_deref().unwrap_or(Run::MODEL_FILE));
+        let model = match instead {
+            Some(model) => model.clone(),
+            // Version 1 only names its model.
+            None => {
+                NamedModel::open(Some(if own.exists() { &own } else { Path::new(&folder.run.model) }))
+                    .map_err(|error| {
+                        JobError::BadInput(format!("the run's model cannot be read ({error}); name it with --model"))
+                    })?
+                    .model
+            }
+        };
+        let task: Option<TaskSettings> = serde_json::from_value(folder.run.task.clone()).map_err(JobError::failed)?;
+        Ok(Self { live: Live(Agent::new(&model, compute).with_task(task.unwrap_or(model.card.task.clone()))), model })
+    }
 }
 
 /// The constraints that give version 1's default space, in which each of the paper's types moved unless it was held.
@@ -43,7 +52,11 @@ fn as_in_version_1(constraints: Constraints) -> Constraints {
 }
 
 /// Every iterate of each of a robot's candidates; `None` if they are lost.
-pub fn stored_searches(folder: &Folder, result: &RobotResult, studied: &StudiedRobot) -> Option<Vec<Vec<Robot>>> {
+pub(super) fn stored_searches(
+    folder: &Folder,
+    result: &RobotResult,
+    studied: &StudiedRobot,
+) -> Option<Vec<Vec<Robot>>> {
     let (study, redesign) = (&studied.study, studied.study.redesign.as_ref()?);
     let mut constraints: Constraints = serde_json::from_value(folder.run.constraints.clone()).ok()?;
     constraints.payload_kg = folder.run.task["payload_kg"].as_f64().unwrap_or(0.0);

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::subject::Subject;
 use super::training::Schooling;
-use super::{DesignJob, EffortLevel};
+use super::{DesignJob, EffortLevel, duty};
 use crate::{JobError, Listener, OutFolder};
 
 const PHASE: &str = "redesigning";
@@ -181,6 +181,7 @@ impl Studio<'_> {
         let fair = (!rivals.is_empty()).then(|| self.train_equally(compute, model, &rivals)).transpose()?;
         let verifier = fair.as_ref().map_or(proposer, |(_, model)| agent(model));
         let mut findings = proposals.verify(&verifier, &backend, progress).map_err(JobError::Failed)?;
+        duty::record(&verifier, &chunk.iter().map(|pupil| pupil.0).collect_vec(), &mut findings)?;
         for (Findings { study, .. }, (_, schooling)) in findings.iter_mut().zip(chunk) {
             study.model = fair.as_ref().map(|(file, _)| file).or(schooling.as_ref().map(|it| &it.model)).cloned();
             study.obstacle = schooling.as_ref().and_then(|it| it.obstacle.clone());

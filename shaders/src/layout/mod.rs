@@ -17,7 +17,7 @@ pub(crate) use wgsl::declarations;
 /// The length of a physics step.
 pub const PHYSICS_STEP_S: f32 = bodyshop_robots::PHYSICS_STEP_S as f32;
 /// Physics steps in a control step. No dispatch takes more, which keeps it under lavapipe's cap on loop iterations.
-pub const SUBSTEPS: u32 = 4;
+pub const SUBSTEPS: u32 = bodyshop_robots::SUBSTEPS;
 /// Gravity's strength before the task varies it.
 pub const GRAVITY_MPS2: f32 = bodyshop_robots::GRAVITY_MPS2 as f32;
 /// The size of the robot that a scaled task's settings are given for: a Unitree Go2's.

@@ -7,10 +7,10 @@ mod server;
 mod session;
 mod starts;
 
-pub use server::Server;
-
 use bodyshop_record::RobotResult;
 use bodyshop_robots::Robot;
+use serde::Serialize;
+pub use server::Server;
 
 use crate::stage::Simulator;
 use crate::{BoxError, Folder, StudiedRobot};
@@ -20,11 +20,42 @@ use crate::{BoxError, Folder, StudiedRobot};
 pub struct Exhibit<'a> {
     /// The run.
     pub folder: &'a Folder,
-    /// Gives the policy that verified a robot.
-    pub simulator: &'a dyn Fn(&RobotResult) -> Result<&'a dyn Simulator, BoxError>,
-    /// Builds every iterate of each of a robot's candidates. If it gives none, the slider has the study's waypoints.
-    pub searches: &'a Searches<'a>,
+    /// Opens one of its robots.
+    pub open: &'a dyn Fn(&RobotResult, &StudiedRobot) -> Result<Opened<'a>, BoxError>,
 }
 
-/// See [`Exhibit::searches`].
-pub type Searches<'a> = dyn Fn(&RobotResult, &StudiedRobot) -> Vec<Vec<Robot>> + 'a;
+/// The policy that verified a robot, and the robot's variants.
+pub type Opened<'a> = (&'a dyn Simulator, Box<dyn Variants + 'a>);
+
+/// The shapes that one robot of a run can take.
+pub trait Variants {
+    /// Every iterate of each of the study's candidates. If there are none, the slider has the study's waypoints.
+    fn searches(&self) -> Vec<Vec<Robot>>;
+
+    /// The variables of the exported robot.
+    fn sliders(&self) -> Vec<Slider>;
+
+    /// The exported robot with a value for each slider.
+    fn build(&self, values: &[f64]) -> Robot;
+
+    /// How a variant differs from the original, in words.
+    fn differences(&self, robot: &Robot) -> String;
+
+    /// What the critic expects of a variant against the original, in words.
+    fn prediction(&self, robot: &Robot) -> Result<String, BoxError>;
+
+    /// Exports a variant into the run's folder, and returns a result that names its files.
+    fn save(&self, robot: &Robot) -> Result<RobotResult, BoxError>;
+}
+
+/// One variable, as the page shows it.
+#[derive(Debug, Clone, Serialize)]
+#[allow(missing_docs)]
+pub struct Slider {
+    pub name: String,
+    pub unit: String,
+    pub value: f64,
+    pub min: f64,
+    pub max: f64,
+    pub hardware: bool,
+}

@@ -1,7 +1,9 @@
 //! The explorer's HTTP server. It answers only its own page, on the loopback interface.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Cursor};
 use std::net::Ipv4Addr;
+use std::time::Duration;
 
 use bodyshop_record::RobotResult;
 use serde::Deserialize;
@@ -19,6 +21,8 @@ const REPORT: &str = "report.html";
 /// The library has read a body up to this size before it hands the request over, so none can stall us.
 const LARGEST_BODY: usize = 1024;
 const MOST_TABS: usize = 4;
+/// A tab that has asked for no frame for this long gives its place up to another.
+const IDLE_AFTER: Duration = Duration::from_secs(5);
 const PAGE_POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
 /// A bound port.
@@ -41,7 +45,8 @@ impl Server {
     /// Serves a run until the process ends.
     pub fn serve(&self, exhibit: Exhibit) {
         let robots = exhibit.folder.results.iter().filter(|result| result.study.is_some()).collect();
-        let mut site = Site { exhibit, robots, sessions: Vec::new() };
+        let mut site =
+            Site { exhibit, robots, run: format!("{:x}", RandomState::new().hash_one(())), sessions: Vec::new() };
         for mut request in self.0.incoming_requests() {
             if request.body_length().is_some_and(|length| length > LARGEST_BODY) {
                 refuse_large(request);
@@ -67,10 +72,13 @@ fn refuse_large(request: Request) {
     }
 }
 
+fn header_of<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
+    request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
+}
+
 /// Any port is allowed, because a tunnel may end on another one than ours.
 fn is_from_own_page(request: &Request) -> bool {
-    let header =
-        |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str());
+    let header = |name| header_of(request, name);
     let Some(host) = header("Host") else { return false };
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|own| own.eq_ignore_ascii_case(name))
@@ -80,6 +88,8 @@ fn is_from_own_page(request: &Request) -> bool {
 struct Site<'a> {
     exhibit: Exhibit<'a>,
     robots: Vec<&'a RobotResult>,
+    /// Tells this server from any other that a page has known at this address.
+    run: String,
     /// The least recently used first.
     sessions: Vec<Session<'a>>,
 }
@@ -101,11 +111,21 @@ impl<'a> Site<'a> {
                 reply("text/css", [THEME_CSS, include_str!("../../assets/explorer.css")].concat())
             }
             (Method::Get, "/robots") => {
-                let entry = |robot: &&RobotResult| {
-                    let (name, href) = (self.exhibit.folder.name(robot), robot.file.as_deref().map(href));
-                    json!({ "name": name, "summary": summary(robot), "href": href })
-                };
-                reply("application/json", self.robots.iter().map(entry).collect::<serde_json::Value>().to_string())
+                let folder = self.exhibit.folder;
+                let entry = |robot: &&RobotResult| json!({ "name": folder.name(robot), "anchor": folder.anchor(robot), "summary": robot.headline() });
+                let robots: Vec<_> = self.robots.iter().map(entry).collect();
+                reply("application/json", json!({ "run": self.run, "robots": robots }).to_string())
+            }
+            (Method::Post, _) if header_of(request, "Run").is_some_and(|run| run != self.run) => {
+                text(409, "bodyshop view now shows another run")
+            }
+            (Method::Post, "/save") => {
+                let controls: Controls = body(request)?;
+                let saved = self.session(controls.tab, controls.robot)?.save(&controls).map_err(failure)?;
+                let file = json!(saved.file);
+                self.archive(&saved)
+                    .ok_or_else(|| text(500, "the saved files cannot be read"))?
+                    .with_header(json_header("Saved", &file))
             }
             (Method::Post, "/open") => {
                 let Choice { tab, robot } = body(request)?;
@@ -115,7 +135,7 @@ impl<'a> Site<'a> {
                 let controls: Controls = body(request)?;
                 let (image, readings) =
                     self.session(controls.tab, controls.robot)?.frame(&controls).map_err(failure)?;
-                reply("image/jpeg", jpeg(&image, 88)).with_header(header("Readings", &readings.to_string()))
+                reply("image/jpeg", jpeg(&image, 88)).with_header(json_header("Readings", &readings))
             }
             (Method::Get, _) => self.file(&path).ok_or_else(|| text(404, "the run has no such file"))?,
             _ => text(405, "only the explorer's own requests are answered"),
@@ -125,35 +145,39 @@ impl<'a> Site<'a> {
     fn session(&mut self, tab: u64, robot: usize) -> Result<&mut Session<'a>, Response> {
         let result = self.robots.get(robot).ok_or_else(|| text(404, format!("the run has no robot {robot}")))?;
         let known = self.sessions.iter().position(|session| session.tab == tab).map(|at| self.sessions.remove(at));
+        if self.sessions.len() == MOST_TABS {
+            if self.sessions[0].last_frame.elapsed() < IDLE_AFTER {
+                return Err(text(
+                    503,
+                    format!("{MOST_TABS} other tabs are running. Close or pause one, and this page will start."),
+                ));
+            }
+            self.sessions.remove(0);
+        }
         let session = match known.filter(|session| session.robot == robot) {
             Some(session) => session,
             None => Session::open(self.exhibit, result, tab, robot).map_err(failure)?,
         };
-        if self.sessions.len() == MOST_TABS {
-            self.sessions.remove(0);
-        }
         Ok(self.sessions.push_mut(session))
     }
 
-    /// The report or an exported robot, unless the run's list or a link leads out of its folder.
-    fn file(&self, url_path: &str) -> Option<Response> {
-        let mut names = self.robots.iter().filter_map(|robot| robot.file.as_deref()).chain([REPORT]);
-        let name = names.find(|name| href(name)[1..] == *url_path)?;
-        let path = self.exhibit.folder.path.join(name).canonicalize().ok()?;
-        let bytes =
-            path.starts_with(self.exhibit.folder.path.canonicalize().ok()?).then(|| std::fs::read(path).ok())??;
-        Some(reply(if name == REPORT { "text/html; charset=utf-8" } else { "text/plain; charset=utf-8" }, bytes))
+    fn archive(&self, result: &RobotResult) -> Option<Response> {
+        Some(reply("application/zip", self.exhibit.folder.archive(result, None, true)?.1))
     }
-}
 
-fn summary(result: &RobotResult) -> String {
-    let detail = match (&result.reason, result.original_return.zip(result.mean_return)) {
-        // The remedy, after the semicolon, is in the report.
-        (Some(reason), _) => format!(": {}", reason.split(';').next().unwrap_or(reason)),
-        (None, Some((before, after))) => format!(": return {before:.2} → {after:.2}"),
-        (None, None) => String::new(),
-    };
-    result.status.name().to_owned() + &detail
+    /// The report, an exported robot or policy, or a whole result.
+    fn file(&self, url_path: &str) -> Option<Response> {
+        let folder = self.exhibit.folder;
+        if let Some(result) = self.robots.iter().find(|it| href(&(folder.anchor(it) + ".zip"))[1..] == *url_path) {
+            return self.archive(result);
+        }
+        let files = self.robots.iter().flat_map(|robot| [&robot.file, &robot.policy]).flatten().map(String::as_str);
+        let name = files.chain([REPORT]).find(|name| href(name)[1..] == *url_path)?;
+        Some(reply(
+            if name == REPORT { "text/html; charset=utf-8" } else { "text/plain; charset=utf-8" },
+            folder.read(name.as_ref())?,
+        ))
+    }
 }
 
 fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T, Response> {
@@ -178,6 +202,12 @@ fn text(status: u16, message: impl ToString) -> Response {
 
 fn failure(error: crate::BoxError) -> Response {
     text(500, error)
+}
+
+/// A header is ASCII, so other characters are escaped as JSON allows.
+fn json_header(name: &str, value: &serde_json::Value) -> Header {
+    let ascii = |unit: u16| if unit < 0x7f { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
+    header(name, &value.to_string().encode_utf16().map(ascii).collect::<String>())
 }
 
 fn header(name: &str, value: &str) -> Header {

@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use bodyshop_record::{RobotResult, Verdict};
+use bodyshop_record::{Adopted, RobotResult};
 use bodyshop_robots::Robot;
 use bodyshop_robots::render::{Image, Quality};
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Exhibit;
 use super::starts::{Start, starts};
+use super::{Exhibit, Variants};
 use crate::BoxError;
 use crate::stage::{Arrows, Follower, Orbit, STEP_S, Shot, Simulation, Velocity};
 
@@ -24,6 +24,8 @@ pub(super) struct Controls {
     pub robot: usize,
     start: usize,
     iteration: usize,
+    /// The sliders' values, once one has been moved.
+    what_if: Option<Vec<f64>>,
     show: Show,
     command: Velocity,
     orbit: Orbit,
@@ -41,19 +43,37 @@ enum Show {
     Both,
 }
 
+/// Which shape the second robot has.
+#[derive(Clone, PartialEq)]
+enum Shape {
+    /// A start, and an iteration of its search.
+    Iterate(usize, usize),
+    /// A value for each slider.
+    WhatIf(Vec<f64>),
+}
+
+/// The second robot, and what the page says of it.
+struct Variant {
+    shape: Option<Shape>,
+    robot: Robot,
+    name: &'static str,
+    differences: String,
+    prediction: String,
+}
+
 pub(super) struct Session<'a> {
     pub tab: u64,
     pub robot: usize,
-    names: [&'static str; 2],
+    pub last_frame: Instant,
     original: Robot,
+    exported: (Adopted, Robot),
     starts: Vec<Start>,
+    variants: Box<dyn Variants + 'a>,
+    variant: Variant,
     top_speed_mps: f64,
-    /// The original and the redesign always walk together, so that either can be shown at once.
+    /// The original and the variant always walk together, so that either can be shown at once.
     simulation: Box<dyn Simulation + 'a>,
     followers: [Follower; 2],
-    /// The start and iteration that the redesign has now.
-    design: (usize, usize),
-    last_frame: Instant,
     /// Time that has passed but does not yet fill a step.
     owed_s: f64,
     time_s: f64,
@@ -62,22 +82,23 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn open(exhibit: Exhibit<'a>, result: &RobotResult, tab: u64, robot: usize) -> Result<Self, BoxError> {
-        let Exhibit { folder, simulator, searches } = exhibit;
-        let (studied, simulator) = (folder.studied(result)?, simulator(result)?);
-        let starts = starts(&studied.study, searches(result, &studied));
-        let (original, last) = (studied.study.original, starts[0].iterates.len() - 1);
+        let studied = exhibit.folder.studied(result)?;
+        let (simulator, variants) = (exhibit.open)(result, &studied)?;
+        let ((adopted, exported), original) = (result.exported(&studied.study), &studied.study.original);
         let follower = Follower::new(&studied.imported);
+        let (differences, prediction) = Default::default();
         Ok(Self {
             tab,
             robot,
-            simulation: simulator.start(&[&original, &starts[0].iterates[last].1])?,
-            top_speed_mps: simulator.top_speed_mps(&original),
-            names: ["Original", if result.status == Verdict::Improved { "Redesign" } else { "Candidate" }],
-            original,
-            starts,
-            followers: [follower.clone(), follower],
-            design: (0, last),
             last_frame: Instant::now(),
+            original: original.clone(),
+            exported: (adopted, exported.clone()),
+            starts: starts(&studied.study, exported, variants.searches()),
+            variants,
+            variant: Variant { shape: None, robot: exported.clone(), name: adopted.name(), differences, prediction },
+            top_speed_mps: simulator.top_speed_mps(original),
+            simulation: simulator.start(&[original, exported])?,
+            followers: [follower.clone(), follower],
             owed_s: 0.0,
             time_s: 0.0,
             pushes: 0,
@@ -93,9 +114,38 @@ impl<'a> Session<'a> {
         let Orbit { azimuth_rad, elevation_rad, .. } = Orbit::default();
         json!({
             "starts": starts.collect::<Value>(),
+            "sliders": self.variants.sliders(),
             "top_speed_mps": self.top_speed_mps,
             "orbit": { "azimuth_rad": azimuth_rad, "elevation_rad": elevation_rad, "zoom": 0.85 },
         })
+    }
+
+    /// Gives the second robot the shape that the controls ask for.
+    fn reshape(&mut self, controls: &Controls) -> Result<(), BoxError> {
+        let start = controls.start.min(self.starts.len() - 1);
+        let iterate = Shape::Iterate(start, controls.iteration.min(self.starts[start].iterates.len() - 1));
+        let shape = controls.what_if.clone().map_or(iterate, Shape::WhatIf);
+        if self.variant.shape.as_ref() == Some(&shape) {
+            return Ok(());
+        }
+        let (robot, name) = match &shape {
+            Shape::WhatIf(values) => (self.variants.build(values), "What if"),
+            Shape::Iterate(start, iteration) => {
+                let (robot, (adopted, exported)) = (&self.starts[*start].iterates[*iteration].1, &self.exported);
+                (robot.clone(), if robot == exported { adopted.name() } else { "Candidate, not exported" })
+            }
+        };
+        self.simulation.reshape(&[&self.original, &robot])?;
+        let prediction = if controls.what_if.is_some() { self.variants.prediction(&robot)? } else { String::new() };
+        self.variant =
+            Variant { shape: Some(shape), name, differences: self.variants.differences(&robot), prediction, robot };
+        Ok(())
+    }
+
+    /// Exports the robot that the controls describe.
+    pub fn save(&mut self, controls: &Controls) -> Result<RobotResult, BoxError> {
+        self.reshape(controls)?;
+        self.variants.save(&self.variant.robot)
     }
 
     /// Moves on to the present, and returns its picture and its readings.
@@ -119,11 +169,12 @@ impl<'a> Session<'a> {
             quality: if controls.paused { Quality::Still } else { Quality::Live },
             arrows: Some(Arrows { command, top_speed_mps }),
         };
-        let robots = [&self.original, &self.starts[self.design.0].iterates[self.design.1].1];
+        let robots = [&self.original, &self.variant.robot];
         let draw = |side: usize| {
             let (follower, robot, motion) = (&self.followers[side], robots[side], &motions[side]);
             let readings = json!({
-                "name": self.names[side],
+                "name": if side == 0 { Adopted::Original.name() } else { self.variant.name },
+                "power_w": follower.power_w(),
                 "mass_kg": robot.mass_kg(),
                 "height_m": robot.standing_height_m(),
                 "position_m": motion.world_from_trunk.position_m,
@@ -133,19 +184,23 @@ impl<'a> Session<'a> {
             (follower.draw(robot, motion, &shot), readings)
         };
         let (tiles, readings): (Vec<_>, Vec<_>) = shown.map(draw).unzip();
-        Ok((Image::grid(&tiles, tiles.len()), json!({ "time_s": self.time_s, "command": command, "robots": readings })))
+        let Variant { differences, prediction, .. } = &self.variant;
+        let readings = json!({
+            "time_s": self.time_s,
+            "command": command,
+            "robots": readings,
+            "differences": differences,
+            "prediction": prediction,
+        });
+        Ok((Image::grid(&tiles, tiles.len()), readings))
     }
 
     /// Applies the controls and returns the time simulated.
     fn advance(&mut self, controls: &Controls, command: Velocity) -> Result<f64, BoxError> {
-        let start = controls.start.min(self.starts.len() - 1);
-        let design = (start, controls.iteration.min(self.starts[start].iterates.len() - 1));
-        if design != self.design {
-            self.simulation.reshape(&[&self.original, &self.starts[start].iterates[design.1].1])?;
-            self.design = design;
-        }
+        self.reshape(controls)?;
         if controls.reset {
             self.simulation.reset()?;
+            self.followers.iter_mut().for_each(Follower::reset);
             self.time_s = 0.0;
         }
         if controls.push {

@@ -11,7 +11,7 @@ pub(super) struct Start {
 }
 
 /// At least one start, that of the result first. `searches` holds every iterate of each of the study's candidates.
-pub(super) fn starts(study: &Study, searches: Vec<Vec<Robot>>) -> Vec<Start> {
+pub(super) fn starts(study: &Study, exported: &Robot, searches: Vec<Vec<Robot>>) -> Vec<Start> {
     let Some(redesign) = &study.redesign else {
         return vec![Start { label: "None was run".into(), iterates: vec![(String::new(), study.original.clone())] }];
     };
@@ -20,10 +20,14 @@ pub(super) fn starts(study: &Study, searches: Vec<Vec<Robot>>) -> Vec<Start> {
     let (chosen, others): (Vec<_>, Vec<_>) = redesign.candidates.iter().zip(searches).partition(|(it, _)| it.chosen);
     let chosen = chosen.into_iter().next().map_or_else(Vec::new, |(_, robots)| numbered(robots));
     let others = others.into_iter().filter(|(_, robots)| !robots.is_empty()).map(|(candidate, robots)| Start {
-        label: format!("{}: {:+.2}{unit} in short rollouts", name(candidate), candidate.probe_gain),
+        label: format!("{} (not chosen): {:+.2}{unit} in short rollouts", name(candidate), candidate.probe_gain),
         iterates: numbered(robots),
     });
-    [result(redesign, chosen, unit)].into_iter().chain(others).collect()
+    let mut first = result(redesign, chosen, unit);
+    if *exported != redesign.robot && *exported != study.original {
+        first.iterates.push(("The result: the original's hardware, retuned".into(), exported.clone()));
+    }
+    [first].into_iter().chain(others).collect()
 }
 
 fn name(candidate: &Candidate) -> String {
@@ -44,7 +48,8 @@ fn result(redesign: &Redesign, search: Vec<(String, Robot)>, unit: &str) -> Star
     }
     iterates.pop_if(|(_, robot)| *robot == redesign.robot);
     let [low, high] = redesign.gain.ci95();
-    let verdict = format!("The result: {:+.2} on fresh episodes ({low:+.2} to {high:+.2})", redesign.gain.mean);
+    let verdict =
+        format!("The best design: {:+.2} in score on fresh episodes ({low:+.2} to {high:+.2})", redesign.gain.mean);
     iterates.push((verdict, redesign.robot.clone()));
     let from = redesign.candidates.iter().find(|candidate| candidate.chosen).map_or("From the original".into(), name);
     Start { label: format!("{from} (chosen)"), iterates }

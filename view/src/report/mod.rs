@@ -1,17 +1,26 @@
 //! `report.html`: one file, with its pictures inside, that opens offline.
 
+mod analysis;
 mod design;
+mod download;
+mod drawing;
 mod heat_map;
+mod motors;
 mod picture;
+mod sweep;
 
+pub use analysis::Analysis;
+pub use download::Download;
+pub use drawing::Drawing;
 pub use heat_map::HeatMap;
 use minijinja::{Environment, Value, context};
 pub use picture::Picture;
 use rayon::prelude::*;
 use serde::Serialize;
+pub use sweep::SweepPage;
 
 use crate::plot::Plot;
-use crate::web::{THEME_CSS, href};
+use crate::web::THEME_CSS;
 
 /// Up to this many robots, every section starts open and has a large picture.
 const FEW_ROBOTS: usize = 12;
@@ -21,10 +30,18 @@ const FEW_ROBOTS: usize = 12;
 pub struct Report {
     /// The page's heading.
     pub title: String,
-    /// Paragraphs that say how the results were got, and how far they hold.
+    /// The result, in one plain sentence.
+    pub lead: String,
+    /// What it was asked, each with its name.
+    pub facts: Vec<(&'static str, String)>,
+    /// Paragraphs for the foot of the page, which say how the results were got and how far they hold.
     pub method: Vec<String>,
+    /// The names of the entries' cells.
+    pub columns: Vec<&'static str>,
     /// One for each robot.
     pub entries: Vec<Entry>,
+    /// Files about the whole run.
+    pub downloads: Vec<Download>,
     /// Plots about the whole run.
     pub plots: Vec<Plot>,
     /// Tables about the whole run.
@@ -34,37 +51,40 @@ pub struct Report {
 /// One robot's row and section.
 #[derive(Default)]
 pub struct Entry {
-    /// The name or path as the user gave it.
+    /// Its short name.
     pub robot: String,
+    /// What links to it, which depends on no other robot.
+    pub anchor: String,
     /// `improved`, `unchanged` or `failed`.
     pub status: String,
-    /// Why it was not improved, and what else the reader must know first.
+    /// Its result, in one plain sentence.
+    pub headline: String,
+    /// Why it was not improved, and what else the reader must know.
     pub remarks: Vec<String>,
-    /// The exported file, relative to the report.
-    pub file: Option<String>,
-    /// What rollouts measured.
-    pub figures: Option<Figures>,
-    /// The original and its redesign.
+    /// Its figures in the table of all robots; none if it failed.
+    pub cells: Vec<Cell>,
+    /// Its files.
+    pub downloads: Vec<Download>,
+    /// The original and the result.
     pub picture: Option<Picture>,
-    /// The search's course.
-    pub plots: Vec<Plot>,
-    /// Rollout measures, the largest changes and the like.
+    /// The same with dimensions.
+    pub drawing: Option<Drawing>,
+    /// The parts list, the measurements and the like.
     pub tables: Vec<Table>,
-    /// Components against parameter types.
-    pub heat_maps: Vec<HeatMap>,
-    /// The guesses and repairs made on import.
-    pub notes: Vec<String>,
+    /// The motors' envelopes.
+    pub plots: Vec<Plot>,
+    /// How the search went.
+    pub analysis: Analysis,
+    /// Long lists with their titles, which start closed.
+    pub lists: Vec<(&'static str, Vec<String>)>,
 }
 
-/// The columns of the table of all robots.
-#[derive(Debug, Clone, Copy, Serialize)]
+/// A figure, and the number that it sorts by.
+#[derive(Debug, Clone, Default, Serialize)]
 #[allow(missing_docs)]
-pub struct Figures {
-    pub original_return: f64,
-    pub redesign_return: f64,
-    pub gain_ci95: [f64; 2],
-    pub original_mass_kg: f64,
-    pub mass_kg: f64,
+pub struct Cell {
+    pub text: String,
+    pub value: f64,
 }
 
 /// Plain text in columns. One without rows is left out.
@@ -91,33 +111,39 @@ impl Table {
 impl Report {
     /// The whole page.
     pub fn html(&self) -> String {
-        let is_small = self.entries.len() <= FEW_ROBOTS;
-        let gains = self.entries.iter().filter_map(|entry| entry.figures).flat_map(|figures| figures.gain_ci95);
-        let (lowest, highest) =
-            gains.filter(|gain| gain.is_finite()).fold((0f64, 1e-9f64), |(a, b), x| (a.min(x), b.max(x)));
         let entry = |entry: &Entry| {
+            let Analysis { plots, tables, heat_maps } = &entry.analysis;
             context! {
                 robot => entry.robot,
+                anchor => entry.anchor,
                 status => entry.status,
+                headline => entry.headline,
                 remarks => entry.remarks,
-                file => entry.file,
-                href => entry.file.as_deref().map(href),
-                figures => entry.figures,
+                cells => entry.cells,
+                downloads => links(&entry.downloads),
                 picture => entry.picture.as_ref().map(|picture| &picture.0),
-                plots => svgs(&entry.plots),
+                drawing => entry.drawing.as_ref().map(|drawing| &drawing.0),
                 tables => entry.tables,
-                heat_maps => entry.heat_maps.iter().filter_map(HeatMap::shaded).collect::<Value>(),
-                notes => entry.notes,
+                plots => svgs(&entry.plots),
+                analysis => context! {
+                    plots => svgs(plots),
+                    tables,
+                    heat_maps => heat_maps.iter().filter_map(HeatMap::shaded).collect::<Value>(),
+                },
+                lists => entry.lists,
             }
         };
         let page = context! {
             title => self.title,
+            lead => self.lead,
+            facts => self.facts,
             method => self.method,
+            columns => self.columns,
             entries => self.entries.par_iter().map(entry).collect::<Vec<_>>(),
+            downloads => links(&self.downloads),
             plots => svgs(&self.plots),
             tables => self.tables,
-            is_small,
-            gain_axis => context! { lowest, span => highest - lowest },
+            is_small => self.entries.len() <= FEW_ROBOTS,
             style => Value::from_safe_string([THEME_CSS, include_str!("../../assets/report.css")].concat()),
             script => Value::from_safe_string(include_str!("../../assets/report.js").into()),
         };
@@ -134,4 +160,8 @@ impl Report {
 
 fn svgs(plots: &[Plot]) -> Value {
     plots.iter().map(|plot| Value::from_safe_string(plot.svg())).collect()
+}
+
+fn links(downloads: &[Download]) -> Value {
+    downloads.iter().map(|download| download.0.clone()).collect()
 }

@@ -3,10 +3,11 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use bodyshop_record::RobotResult;
 use bodyshop_robots::Robot;
-use bodyshop_view::explorer::{Exhibit, Server};
+use bodyshop_view::explorer::{Exhibit, Server, Slider, Variants};
 use bodyshop_view::stage::{Motion, Simulation, Simulator, Velocity};
-use bodyshop_view::{BoxError, Folder};
+use bodyshop_view::{BoxError, Folder, StudiedRobot};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -50,6 +51,35 @@ impl Simulation for Statues {
     }
 }
 
+/// Variants that only differ in size.
+struct Growth(Robot);
+
+impl Variants for Growth {
+    fn searches(&self) -> Vec<Vec<Robot>> {
+        vec![(0..5).map(|step| grown(&self.0, 1.0 + 0.05 * f64::from(step))).collect(); 2]
+    }
+
+    fn sliders(&self) -> Vec<Slider> {
+        Vec::new()
+    }
+
+    fn build(&self, values: &[f64]) -> Robot {
+        grown(&self.0, values[0])
+    }
+
+    fn differences(&self, robot: &Robot) -> String {
+        format!("→ {:.2}", robot.standing_height_m())
+    }
+
+    fn prediction(&self, _: &Robot) -> Result<String, BoxError> {
+        Ok("no idea".into())
+    }
+
+    fn save(&self, _: &Robot) -> Result<RobotResult, BoxError> {
+        Err("the disk is full".into())
+    }
+}
+
 struct Site {
     address: String,
     folder: TempDir,
@@ -62,13 +92,9 @@ impl Site {
         let (server, run) = (Server::bind(0).unwrap(), Folder::open(folder.path()).unwrap());
         let address = server.url().trim_start_matches("http://").trim_end_matches('/').to_owned();
         std::thread::spawn(move || {
-            let search = |robot: &Robot| (0..5).map(|step| grown(robot, 1.0 + 0.05 * f64::from(step))).collect();
             let statues = Statues(Vec::new());
-            server.serve(Exhibit {
-                folder: &run,
-                simulator: &|_| Ok(&statues),
-                searches: &|_, it| vec![search(&it.study.original); 2],
-            });
+            let open = |_: &_, it: &StudiedRobot| Ok((&statues as _, Box::new(Growth(it.study.original.clone())) as _));
+            server.serve(Exhibit { folder: &run, open: &open });
         });
         Self { address, folder }
     }
@@ -109,6 +135,7 @@ impl Site {
 fn the_slider_runs_through_the_chosen_search_and_its_refinement() {
     let site = Site::new();
     let robots: Value = serde_json::from_str(&site.ask("GET /robots", "").2).unwrap();
+    let robots = &robots["robots"];
     assert_eq!((robots.as_array().unwrap().len(), &robots[0]["name"]), (1, &json!(MARKUP)));
     let opened: Value = serde_json::from_str(&site.ask("POST /open", r#"{"tab": 1, "robot": 0}"#).2).unwrap();
     assert_eq!(opened["starts"][0]["label"], "Start 2, λ = 100 (chosen)");
@@ -128,10 +155,27 @@ fn controls_are_limited_and_each_tab_has_its_own_robots() {
     let site = Site::new();
     let pushed =
         site.readings(json!({ "push": true, "show": "redesign", "command": [9, -9, 0.1], "size_px": [0, 1_000_000] }));
-    assert_eq!((&pushed["command"], &pushed["robots"][0]["name"]), (&json!([0.5, -0.5, 0.1]), &json!("Redesign")));
+    assert_eq!(
+        (&pushed["command"], &pushed["robots"][0]["name"]),
+        (&json!([0.5, -0.5, 0.1]), &json!("Candidate, not exported"))
+    );
+    assert_eq!(site.readings(json!({ "iteration": 99 }))["robots"][1]["name"], "Redesign");
     let falls = |changes| site.readings(changes)["robots"][0]["falls"].as_u64().unwrap();
     assert_eq!([falls(json!({ "tab": 2 })), falls(json!({})), falls(json!({ "reset": true }))], [0, 1, 0]);
     assert_eq!(site.readings(json!({ "paused": true }))["time_s"], site.readings(json!({ "paused": true }))["time_s"]);
+}
+
+#[test]
+fn sliders_replace_the_iterate_and_words_arrive_whole() {
+    let site = Site::new();
+    let readings = site.readings(json!({ "what_if": [2.0] }));
+    assert_eq!((&readings["robots"][1]["name"], &readings["prediction"]), (&json!("What if"), &json!("no idea")));
+    assert_eq!(readings["differences"], format!("→ {:.2}", readings["robots"][1]["height_m"].as_f64().unwrap()));
+}
+
+#[test]
+fn a_page_of_another_server_is_told_so() {
+    assert_eq!(Site::new().send("POST /open", "Host: localhost\r\nRun: other", r#"{"tab": 1, "robot": 0}"#).0, 409);
 }
 
 #[test]

@@ -18,8 +18,14 @@ pub fn grown(robot: &Robot, factor: f64) -> Robot {
     grown
 }
 
+fn rollouts(total_reward: f32) -> Summary {
+    let episode =
+        Episode { steps: 1000, total_reward, tracking_error_mps: 0.1, standing_error_mps: 0.4, ..Episode::default() };
+    Summary::of(&[episode.clone(), episode])
+}
+
 fn study(original: Robot) -> Study {
-    let rollouts = Summary::of(&vec![Episode { steps: 1000, total_reward: 50.0, ..Episode::default() }; 2]);
+    let rollouts = rollouts(50.0);
     let gain = Estimate::of([1.0, 1.5, 2.0]);
     let waypoint = |stage, step| Waypoint {
         stage,
@@ -69,6 +75,9 @@ pub fn write_run(folder: &Path) {
         original_return: Some(50.0),
         mean_return: Some(51.5),
         gain_ci95: Some([0.26, 2.74]),
+        original_rollouts: Some(rollouts(50.0)),
+        rollouts: Some(rollouts(51.5)),
+        changes: vec![Change::new("=1+1", "length", "mm", [300.0, 255.0], true)],
         original_mass_kg: Some(15.0),
         mass_kg: Some(15.0),
         ..RobotResult::failed(&format!("robots/{MARKUP}"), "")

@@ -1,5 +1,6 @@
 //! The report of a run.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bodyshop_view::Folder;
 
 use crate::fixture::write_run;
@@ -13,14 +14,15 @@ fn a_report_holds_each_part_and_keeps_names_as_text() {
         "1 improved",
         "1 failed",
         ">broken.urdf</a>",
-        "<b>+1.50</b>",
-        "+0.26 to +2.74",
+        "3.0% better walking score; falls 0% → 0%; =1+1 length: 300 → 255 mm",
+        "+0.3 to +2.7",
         "data:image/jpeg;base64,",
         "Predicted and measured along the search",
-        "<td>mass</td><td>1.00 → 1.25 kg</td>",
+        "<td>mass</td><td>1 → 1.25 kg</td><td>+0.25</td>",
         r#"<td class="s-6">−0.40"#,
         "Guesses and repairs",
-        "my%20robot%231.urdf",
+        r#"download="my robot#1.zip""#,
+        "Side view, in mm",
         "&lt;img src=x onerror=&quot;alert(1)&quot;&gt;&amp;amp;",
     ];
     for part in parts {
@@ -31,12 +33,22 @@ fn a_report_holds_each_part_and_keeps_names_as_text() {
 }
 
 #[test]
+fn a_name_is_no_formula_in_the_parts_list() {
+    let folder = tempfile::tempdir().unwrap();
+    write_run(folder.path());
+    let html = Folder::open(folder.path()).unwrap().report().html();
+    let encoded = html.split("data:text/csv;base64,").nth(1).unwrap().split('"').next().unwrap();
+    let csv = String::from_utf8(BASE64_STANDARD.decode(encoded).unwrap()).unwrap();
+    assert_eq!(csv.lines().nth(1), Some("'=1+1,length,mm,300,255,true,,,"));
+}
+
+#[test]
 fn a_damaged_study_spoils_only_its_own_section() {
     let folder = tempfile::tempdir().unwrap();
     write_run(folder.path());
     std::fs::write(folder.path().join("study.json"), "{").unwrap();
     let html = Folder::open(folder.path()).unwrap().report().html();
-    assert!(html.contains("study.json: EOF") && html.contains("<b>+1.50</b>"));
+    assert!(html.contains("study.json: EOF") && html.contains("+3.0%"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use bodyshop_design::{Constraints, DesignSpace, Effort, Estimate, Rules, Space};
 use bodyshop_jobs::{EffortLevel, NamedModel, OutFolder, REPORT_FILE, digest};
-use bodyshop_learn::{Compute, Model};
+use bodyshop_learn::Model;
 use bodyshop_record::read_json;
 use bodyshop_robots::Robot;
 use bodyshop_view::plot::svg_grid;
@@ -18,18 +18,19 @@ use bodyshop_view::report::{Report, Table};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use self::experiments::{Experiment, Lab, Row};
+use self::experiments::{Experiment, Lab, Row, UNCHANGED};
 use super::design::EffortArg;
 use super::design::constraints::ConstraintArgs;
 use crate::exit::{BadInput, stop_at_signals};
-use crate::options::{AdapterArgs, ModelArgs, ReadArgs, load_model};
+use crate::options::{ComputeArgs, ModelArgs, ReadArgs, load_model};
 use crate::task_args::TaskArgs;
 use crate::terminal::{Meter, table};
 
 const SETTINGS_FILE: &str = "comparison.json";
 const FINDINGS_FILE: &str = "findings.json";
 const MODELS_FOLDER: &str = "models";
-const HEADER: [&str; 7] = ["method", "model", "λ", "designs", "seconds", "return", "gain over starts"];
+const HEADER: [&str; 8] =
+    ["method", "model", "λ", "designs", "seconds", "return", "gain over starts", "over the unchanged robot"];
 const VERSION: u32 = 2;
 
 /// Run the paper's experiments, by default in its design space, and plot them. The same command continues a stopped run.
@@ -81,7 +82,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    adapter: AdapterArgs,
+    compute: ComputeArgs,
     #[command(flatten)]
     task: TaskArgs,
     #[command(flatten)]
@@ -101,6 +102,23 @@ struct Finding {
 }
 
 impl Finding {
+    /// The best entry, and whether it is any better than doing nothing.
+    fn verdict(&self) -> Option<String> {
+        let searches = self.rows.iter().filter(|row| row.label != UNCHANGED);
+        let best =
+            searches.max_by(|left, right| left.score.mean_return.mean.total_cmp(&right.score.mean_return.mean))?;
+        let against = best.score.over_unchanged.map_or(String::new(), |gain| {
+            let [low, high] = gain.ci95();
+            let verdict = match () {
+                () if gain.count > 1 && low > 0.0 => "beats",
+                () if gain.count > 1 && high < 0.0 => "loses to",
+                () => "is level with",
+            };
+            format!(", and {verdict} the unchanged robot ({:+.1} in return)", gain.mean)
+        });
+        Some(format!("{}, {}: {} does best{against}", self.robot, self.experiment.name(), best.label))
+    }
+
     fn is_of(&self, robot: &Robot, digest: &str) -> bool {
         if self.version.is_some() { self.digest == digest } else { self.robot == *robot.name }
     }
@@ -151,6 +169,7 @@ fn tabulate(finding: &Finding) -> Table {
             format!("{:.1}", row.seconds),
             shown(row.score.mean_return),
             shown(row.score.gain),
+            row.score.over_unchanged.filter(|_| row.label != UNCHANGED).map_or(String::new(), shown),
         ];
         [row.label.clone(), row.model.clone()].into_iter().chain(figures).collect()
     };
@@ -172,7 +191,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut population: Vec<Robot> = spaces.iter().map(DesignSpace::original).collect();
     population.extend(args.reading.robots_named(if args.train_steps > 0 { &args.train_on } else { &[] })?);
 
-    let compute = Compute::open(args.adapter.open()?)?;
+    let compute = args.compute.open()?;
     let effort = args.effort.map_or(EffortLevel::suited_to(&compute), EffortLevel::from);
     let bank_states = effort.pick(Effort::QUICK, Effort::FULL).bank_states;
     let rules =
@@ -247,13 +266,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         rules.starts, rules.episodes
     );
     let (plots, tables) = findings.iter().map(|finding| (plots::plot(finding), tabulate(finding))).unzip();
-    let report =
-        Report { title: "Design methods compared".into(), method: vec![method], plots, tables, ..Report::default() };
+    let report = Report {
+        title: "Design methods compared".into(),
+        lead: findings.iter().filter_map(Finding::verdict).collect::<Vec<_>>().join(".\n"),
+        facts: vec![("Task", task.to_string())],
+        method: vec![method],
+        plots,
+        tables,
+        ..Report::default()
+    };
     out.write(REPORT_FILE, report.html().as_bytes())?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&findings)?);
     } else {
         report.tables.into_iter().for_each(|it| println!("{}\n{}\n", it.title, table(&HEADER, it.rows)));
+        println!("{}", report.lead);
         println!("report: {}", out.join(REPORT_FILE).display());
     }
     Ok(ExitCode::SUCCESS)

@@ -49,10 +49,28 @@ pub fn plot(finding: &Finding) -> Plot {
         distinct(rows, key).iter().position(|it| *it == key(row)).unwrap_or(0) as f64
     };
     let (x_label, series) = match finding.experiment {
-        Experiment::Methods => (
-            "method, in the legend's order".into(),
-            by_label(rows, Mark::Dots, |row| place(row, |it| &it.label), gain, is_unchanged),
-        ),
+        Experiment::Methods => {
+            let methods: Vec<&Row> = rows.iter().filter(|row| !is_unchanged(row)).collect();
+            let dots = methods
+                .iter()
+                .zip(0..)
+                .map(|(row, x)| point(x.into(), row.score.over_unchanged.unwrap_or(row.score.gain)));
+            let level = rows
+                .iter()
+                .find(|row| is_unchanged(row))
+                .map_or(0.0, |row| row.score.over_unchanged.unwrap_or(row.score.gain).mean);
+            let unchanged = Series {
+                mark: Mark::Dashed,
+                ..Series::line(UNCHANGED, [-0.5, methods.len() as f64 - 0.5].map(|x| (x, level)))
+            };
+            return Plot {
+                title: finding.robot.clone(),
+                y_label: if level == 0.0 { "gain over the unchanged robot" } else { "gain over random starts" }.into(),
+                categories: methods.iter().map(|row| row.label.clone()).collect(),
+                series: vec![unchanged, Series { label: "methods".into(), mark: Mark::Dots, points: dots.collect() }],
+                ..Plot::default()
+            };
+        }
         Experiment::Penalty => {
             let x = |row: &Row| f64::from(row.penalty).max(ZERO_PENALTY_AT);
             (format!("λ (zero is drawn at {ZERO_PENALTY_AT})"), by_label(rows, Mark::Line, x, gain, is_unchanged))
@@ -75,5 +93,6 @@ pub fn plot(finding: &Finding) -> Plot {
         y_label: if finding.experiment == Experiment::Time { "return" } else { "gain over random starts" }.into(),
         log_x: matches!(finding.experiment, Experiment::Penalty | Experiment::Time),
         series,
+        ..Plot::default()
     }
 }

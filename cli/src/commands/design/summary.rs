@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use bodyshop_jobs::REPORT_FILE;
-use bodyshop_record::{GoalFigures, RobotResult, Summary, Verdict};
-use bodyshop_robots::Goal;
+use bodyshop_record::{GoalFigures, RobotResult, Verdict};
+use bodyshop_robots::{Goal, significant};
 use itertools::Itertools;
 
 use crate::terminal::table;
@@ -16,11 +16,6 @@ const MOST_LINES: usize = 30;
 
 fn short_name(result: &RobotResult) -> String {
     Path::new(&result.robot).file_name().map_or(result.robot.clone(), |name| name.to_string_lossy().into_owned())
-}
-
-/// Three figures, and at least one decimal under 100.
-fn figure(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.abs().max(1e-3).log10().floor()).max(0.0) as usize)
 }
 
 fn percent(interval: Option<[f64; 2]>) -> String {
@@ -39,37 +34,21 @@ fn goal_name(goal: &GoalFigures) -> &'static str {
 
 /// The original, the retuned original and the redesign, side by side.
 fn measurements(result: &RobotResult) -> String {
-    let redesign = result.rollouts.as_ref().filter(|_| result.hardware_changes().next().is_some());
-    let columns = [
-        ("original", result.original_rollouts.as_ref()),
-        ("retuned", result.retuned_rollouts.as_ref()),
-        ("redesign", redesign),
-    ];
-    let (places, columns): (Vec<usize>, Vec<_>) =
-        columns.into_iter().enumerate().filter_map(|(at, it)| Some((at, (it.0, it.1?)))).unzip();
-    let row = |name: &str, cell: &dyn Fn(usize, &Summary) -> Option<f64>| {
-        let cells = places.iter().zip(&columns).map(|(&at, column)| cell(at, column.1).map(figure));
-        [Some(name.to_owned())].into_iter().chain(cells).collect::<Option<Vec<String>>>()
+    let shown =
+        [true, result.retuned_rollouts.is_some(), result.status == Verdict::Improved && result.reason.is_none()];
+    let columns = || (0..3).filter(|&at| shown[at]);
+    let row = |(name, values): (&str, [f64; 3])| {
+        [name.to_owned()].into_iter().chain(columns().map(|at| significant(values[at]))).collect()
     };
-    let rows = [
-        row("return", &|_, it| Some(it.mean_return)),
-        row("electrical power, W", &|_, it| Some(it.electrical_power_w)),
-        row("  of it motor heat, W", &|_, it| Some(it.heat_w)),
-        row("on the battery, min", &|at, _| result.battery_minutes.map(|minutes| minutes[at])),
-        row("cost of transport", &|_, it| it.cost_of_transport),
-        row("speed reached, m/s", &|_, it| Some(it.speed_mps)),
-        row("tracking error, m/s", &|_, it| Some(it.tracking_error_mps)),
-        row("falls, %", &|_, it| Some(100.0 * it.fall_rate)),
-        row("mass, kg", &|at, _| if at == 2 { result.mass_kg } else { result.original_mass_kg }),
-    ];
-    let header: Vec<&str> = [""].into_iter().chain(columns.iter().map(|column| column.0)).collect();
-    table(&header, rows.into_iter().flatten())
+    let header: Vec<&str> =
+        [""].into_iter().chain(columns().map(|at| ["original", "retuned", "redesign"][at])).collect();
+    table(&header, result.figures().into_iter().map(row))
 }
 
 /// Each set of like motors' torque against its rating.
 fn motor_loads(result: &RobotResult) -> String {
     let cells = result.motor_loads.iter().map(|load| {
-        let of = |torque_nm, rating_nm| format!("{} of {}", figure(torque_nm), figure(rating_nm));
+        let of = |torque_nm, rating_nm| format!("{} of {}", significant(torque_nm), significant(rating_nm));
         let warning = if load.rms_torque_nm > load.rated_torque_nm { "over its rating" } else { "" };
         vec![
             load.part.clone(),
@@ -84,7 +63,7 @@ fn motor_loads(result: &RobotResult) -> String {
 
 /// One robot's verdict, figures, changes and files.
 fn in_full(result: &RobotResult, out: &Path) -> Vec<String> {
-    let mut lines = vec![format!("{}: {}", short_name(result), result.status.name())];
+    let mut lines = vec![format!("{}: {}", short_name(result), result.headline())];
     let Some(goal) = &result.goal else { return lines };
     let gains = [
         ("in all", result.gain_percent_ci95),
@@ -149,7 +128,7 @@ fn row(result: &RobotResult) -> Vec<String> {
     };
     let pair = |before: String, after: String| if before == after { before } else { format!("{before} → {after}") };
     row.extend([
-        pair(figure(goal.original), figure(goal.redesign)),
+        pair(significant(goal.original), significant(goal.redesign)),
         percent(result.gain_percent_ci95),
         percent(result.hardware_gain_percent_ci95),
         result.hardware_changes().count().to_string(),

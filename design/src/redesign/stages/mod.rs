@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use bodyshop_robots::Goal;
 
+pub(crate) use self::refine::polish;
 use super::project::Project;
 use super::workshop::Workshop;
 use crate::{BoxError, Critic, Evaluator};
@@ -17,6 +18,8 @@ use crate::{BoxError, Critic, Evaluator};
 /// The stages that settle the hardware, and those that follow.
 pub(crate) const PROPOSING: Range<usize> = 0..9;
 pub(crate) const VERIFYING: Range<usize> = PROPOSING.end..12;
+/// Those that end with the retuned robot.
+pub(crate) const RETUNING: Range<usize> = 0..6;
 
 type Done = Result<(), BoxError>;
 /// Hears the share of a stage that is done.

@@ -55,7 +55,7 @@ fn run_rounds<M: Critic + Evaluator>(
             }
             ((), requests)
         };
-        workshop.roll_out(projects, ask, |project, (), rollouts| tell(project, &rollouts))?;
+        let () = workshop.roll_out(projects, ask, |project, (), rollouts| tell(project, &rollouts))?;
     }
     Ok(())
 }
@@ -154,14 +154,14 @@ fn judge_paths<M: Critic + Evaluator>(workshop: &Workshop<'_, M>, projects: &mut
 }
 
 /// Refines both controllers once more, now that the hardware and the policy are final, and makes the last choice.
-pub(super) fn polish<M: Critic + Evaluator>(
+pub(crate) fn polish<M: Critic + Evaluator>(
     workshop: &Workshop<'_, M>,
     projects: &mut [&mut Project],
     tick: Tick<'_>,
 ) -> Done {
     let effort = &workshop.plan.effort;
     for project in projects.iter_mut() {
-        project.redesign = project.redesign.within(project.redesign.space.with_hardware_of(&project.redesign.design));
+        project.redesign = project.redesign.within(project.redesign.space.pinned(&project.redesign.design, &[]));
     }
     run_rounds(workshop, projects, (effort.polish, Stream::Polish), tick)?;
     let drafts = |project: &mut Project| {

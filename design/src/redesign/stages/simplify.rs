@@ -1,5 +1,8 @@
 //! Turns a design into one that can be built: real motors, whole millimetres, and no change that earns nothing.
 
+use bodyshop_robots::Motor;
+use itertools::Itertools;
+
 use super::{Done, Tick};
 use crate::redesign::draft::{Draft, Modification};
 use crate::redesign::groups;
@@ -16,12 +19,41 @@ const COUNTS: [usize; 12] = [0, 1, 2, 3, 4, 5, 6, 8, 10, 16, 32, 64];
 /// Fewer changes are worth this share of the hardware's gain.
 const SIMPLICITY: f64 = 0.1;
 /// The excess burden that the controller's last fitting can still take away.
-const SLACK: f64 = 0.04;
+const SLACK: f64 = 0.02;
+/// Rough figures that only rank rows for trying: the peak torque and speed that a gait needs, whose own peaks are
+/// those of stumbles, and the share of power that a share of mass costs.
+const LEAST_PEAK_PER_RMS: f64 = 2.5;
+const LEAST_SHARE_OF_PEAK_SPEED: f64 = 0.35;
+const POWER_PER_MASS: f64 = 1.5;
 
 impl Project {
     /// A score for a draft whose controller will be fitted again, which trades burden for merit at a known price.
     pub fn forgiving_score(&self, probed: &Probed, limit: f64) -> f64 {
         probed.score(limit + SLACK) - self.price * (probed.mean.burden - limit).max(-SLACK)
+    }
+
+    /// Rows for a set: in turn the nearest to what the search asks for, and those that should save the most power.
+    /// Real motors scatter about the laws, so the best row need not be a near one.
+    fn promising_rows(&self, set: usize, count: usize) -> Vec<usize> {
+        let space = &self.redesign.space;
+        let (set, table) = (&space.motor_sets[set], &space.constraints.motors);
+        let wanted = self.redesign.robot().joints.swap_remove(set.bodies[0] - 1).motor;
+        let cost = |motor: &Motor| {
+            let of_joint = |body: &usize| {
+                let load = self.reference_loads[body - 1];
+                let [rms_nm, peak_radps] = [load.rms_torque_nm, load.peak_speed_radps].map(f64::from);
+                let copes = motor.peak_torque_nm > LEAST_PEAK_PER_RMS * rms_nm
+                    && motor.no_load_speed_radps > LEAST_SHARE_OF_PEAK_SPEED * peak_radps;
+                let heat = (rms_nm / motor.motor_constant_nm_per_sqrt_w).powi(2) / self.reference_power_w;
+                heat + POWER_PER_MASS * motor.mass_kg / (space.robot.mass_kg() + space.constraints.payload_kg)
+                    + f64::from(!copes)
+            };
+            set.bodies.iter().map(of_joint).sum::<f64>()
+        };
+        let ranked = |key: &dyn Fn(&Motor) -> f64| {
+            set.rows.iter().copied().sorted_by(|&left, &right| key(&table[left]).total_cmp(&key(&table[right])))
+        };
+        ranked(&cost).interleave(ranked(&|motor| distance(&wanted, motor))).unique().take(count).collect()
     }
 
     fn forgiving_scores(&self, probe: &Probe) -> (f64, Vec<f64>) {
@@ -33,7 +65,7 @@ impl Project {
     }
 }
 
-/// Gives each set in turn the best of its own motor and the table's rows nearest to what the search asks for.
+/// Gives each set in turn the best of its own motor and the table's most promising rows.
 pub(super) fn choose_motors<M: Critic + Evaluator>(
     workshop: &Workshop<'_, M>,
     projects: &mut [&mut Project],
@@ -50,14 +82,8 @@ pub(super) fn choose_motors<M: Critic + Evaluator>(
             .collect();
         let drafts = |project: &mut Project| {
             let (draft, space) = (&project.redesign, &project.redesign.space);
-            let (mut rows, table) = (space.motor_sets[set].rows.clone(), &space.constraints.motors);
-            let wanted = draft.robot().joints.swap_remove(space.motor_sets[set].bodies[0] - 1).motor;
-            rows.sort_by(|&left, &right| distance(&wanted, &table[left]).total_cmp(&distance(&wanted, &table[right])));
-            let choices = space
-                .may_keep_motor(set)
-                .then_some(None)
-                .into_iter()
-                .chain(rows.into_iter().take(effort.motor_rows).map(Some));
+            let rows = project.promising_rows(set, effort.motor_rows);
+            let choices = space.may_keep_motor(set).then_some(None).into_iter().chain(rows.into_iter().map(Some));
             ((), choices.map(|row| draft.within(space.with_motor(set, row))).collect())
         };
         workshop.probe(&mut having, (effort.probes, Stream::Motors), drafts, |project, (), probe| {

@@ -48,7 +48,7 @@ fn try_out<M: Critic + Evaluator>(
         if let Some((draft, best)) = walking.first() {
             project.reference = best.robot.clone();
             project.retuned = draft.within(draft.space.controller_only());
-            project.yardstick.calibrate(&best.episodes);
+            project.calibrate(&best.episodes);
         }
         project.starts = walking.into_iter().take(most).map(|(draft, _)| draft).collect();
     })
@@ -111,6 +111,6 @@ pub(super) fn choose_sprint<M: Critic + Evaluator>(
         };
         let best = best_of(rollouts.iter().map(held));
         project.yardstick.forward_mps = commands[best];
-        project.yardstick.calibrate(&rollouts[best].episodes);
+        project.calibrate(&rollouts[best].episodes);
     })
 }

@@ -98,8 +98,8 @@ fn conclude(project: &Project, places: &Places, rollouts: &[Rollout]) -> (Retune
     let gain = |own: usize| Estimate::gain(&original.episodes, &rollouts[own].episodes);
     let mut over_retuned = project.changes_hardware.then(|| margin(places.redesign, places.retuned));
     if let Some(([retuned, redesign], over_retuned)) = places.doubted.zip(over_retuned.as_mut()) {
-        let doubted = margin(redesign, retuned);
-        if doubted.percent.ci95()[0] <= 0.0 || !doubted.objections.is_empty() {
+        let (own, rival) = (&rollouts[redesign], &rollouts[retuned]);
+        if !project.yardstick.still_wins(&own.robot, &own.episodes, &rival.episodes) {
             over_retuned
                 .objections
                 .push("it would not win if the original's motors are a little better than estimated".into());

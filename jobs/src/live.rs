@@ -40,6 +40,8 @@ struct Walk<'a> {
 #[derive(Clone, Default)]
 struct Walker {
     falls: usize,
+    /// The mean electrical power of its last advance.
+    power_w: f64,
     /// Undoes the random heading that an episode starts with; `None` until the next step has begun the episode.
     stage_from_world: Option<DQuat>,
 }
@@ -48,6 +50,7 @@ impl Simulation for Walk<'_> {
     fn advance(&mut self, command: Velocity, steps: usize) -> Result<(), BoxError> {
         let commands = vec![command.map(|speed| speed as f32); self.walkers.len()];
         self.driver.environments.set_commands(Some(&commands))?;
+        self.walkers.iter_mut().filter(|_| steps > 0).for_each(|walker| walker.power_w = 0.0);
         // One step more than asked for begins the episode of a robot that fell in the last, or has just been reset.
         for step in 0..=steps {
             if step == steps && self.walkers.iter().all(|walker| walker.stage_from_world.is_some()) {
@@ -57,8 +60,9 @@ impl Simulation for Walk<'_> {
             let environments = &mut self.driver.environments;
             for (env, statistics) in environments.take_statistics()?.iter().enumerate() {
                 let walker = &mut self.walkers[env];
+                walker.power_w += f64::from(statistics.electrical_power_w) / steps.max(1) as f64;
                 if statistics.episodes > 0 {
-                    *walker = Walker { falls: walker.falls + 1, stage_from_world: None };
+                    *walker = Walker { falls: walker.falls + 1, ..Walker::default() };
                 } else if walker.stage_from_world.is_none() {
                     walker.stage_from_world = Some(environments.poses()?[env].world_from_base.inverse());
                 }
@@ -93,6 +97,7 @@ impl Simulation for Walk<'_> {
                 world_from_trunk: Pose::turned(walker.stage_from_world.unwrap_or_default()) * world_from_trunk,
                 angles_rad: state.angles_rad,
                 velocity: [velocity_b_mps.x, velocity_b_mps.y, state.spin_b_radps.z],
+                power_w: walker.power_w,
                 falls: walker.falls,
             }
         };
