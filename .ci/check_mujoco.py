@@ -52,7 +52,7 @@ def check(bodyshop: str, row: dict[str, Any], folder: Path) -> int:
         name: exported(bodyshop, robots[name], flags, folder / name / row["robot"]) for name in ["original", "retuned"]
     }
     files["redesign"] = [folder / row["scene"], folder / row["policy"]]
-    calm = ["--task", str(folder / "calm.toml"), "--episodes", "2", "--json"]
+    calm = ["--task", str(folder / "calm.toml"), "--episodes", "16", "--json"]
     powers_w = []
     for name, ours in zip(robots, json.loads(run(bodyshop, "eval", *robots.values(), *flags, *calm)), strict=True):
         theirs = json.loads(run(sys.executable, WALK, *files[name], "--command", SPEED_MPS, "0", "0", "--json"))
