@@ -74,7 +74,7 @@ impl Compute {
     /// What to go on with after a failed call: the same devices, or fresh ones if memory ran out. In that case all that
     /// was made on these is gone, agents and trainers included. Any other fault of the device is returned, and is final.
     pub fn recovered(&self) -> Result<Self, LearnError> {
-        match self.gpu.check() {
+        match self.gpu.wait() {
             Ok(()) => Ok(self.clone()),
             Err(EngineError::OutOfMemory) => {
                 Ok(Self { precision: self.precision, ..Self::with_backend(self.gpu.replaced()?, self.backend)? })

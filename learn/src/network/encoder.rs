@@ -9,7 +9,7 @@ use super::parameters::{Id, Initialiser, ParameterLayout, Weights};
 use super::shape::EncoderShape;
 use super::shares::{COLDEST, channel_shares};
 use crate::backend::ops::{self, Columns, Precision, Routing};
-use crate::onnx::{Graph, Value};
+use crate::onnx::{Graph, GraphValue};
 
 /// What an encoder reads.
 #[derive(Debug, Clone, Copy)]
@@ -141,9 +141,9 @@ impl Encoder {
         graph: &mut Graph,
         weights: &Weights,
         tokens: &Tokens,
-        features: Value,
+        features: GraphValue,
         columns: Columns,
-    ) -> [Value; 2] {
+    ) -> [GraphValue; 2] {
         let EncoderInputs { described, states, state_in_logits, description_in_values: _ } = self.inputs;
         let places =
             (0..tokens.most).flat_map(|token| (0..states).map(move |at| columns.first + token * columns.stride + at));

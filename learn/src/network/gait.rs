@@ -9,7 +9,7 @@ use cubecl::prelude::*;
 use glam::DVec3;
 
 use super::features::COMMAND_SCALE;
-use crate::onnx::{Graph, Value};
+use crate::onnx::{Graph, GraphValue};
 
 /// The lift of each of the two groups of feet, then the stride for forward, sideways and turning commands.
 pub const PARTS: usize = 5;
@@ -97,7 +97,7 @@ pub(super) fn waves_of_sample(sample: usize, features: &[f32], waves: &mut [f32]
 }
 
 /// [`waves_of_sample`] in an ONNX graph.
-pub(super) fn emit_waves(graph: &mut Graph, features: Value) -> Value {
+pub(super) fn emit_waves(graph: &mut Graph, features: GraphValue) -> GraphValue {
     let command = graph.columns(features, COMMAND..COMMAND + PARTS - LIFTS);
     let (moving, command) = (graph.any(command), graph.with_number("Div", command, COMMAND_SCALE));
     let waves = [(CLOCK, CLOCK + 2), (CLOCK + 2, CLOCK)].map(|(lifting, striding)| {

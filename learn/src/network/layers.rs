@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 
 use super::parameters::{Id, Initialiser, ParameterLayout, RateScale, Weights};
 use crate::backend::ops;
-use crate::onnx::{Graph, Value};
+use crate::onnx::{Graph, GraphValue};
 
 /// What follows a layer's product.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -105,7 +105,7 @@ impl Dense {
     }
 
     /// [`Dense::forward`] of a single head, in an ONNX graph.
-    fn emit(&self, graph: &mut Graph, weights: &Weights, input: Value) -> Value {
+    fn emit(&self, graph: &mut Graph, weights: &Weights, input: GraphValue) -> GraphValue {
         let vector = |row| weights[self.vectors].clone().narrow(0, row, 1).flatten::<1>(0, 1);
         let product = graph.with("MatMul", input, self.kernel(weights));
         let biased = graph.with("Add", product, vector(0));
@@ -146,7 +146,7 @@ impl Stack {
     }
 
     /// [`Stack::forward`] in an ONNX graph.
-    pub fn emit(&self, graph: &mut Graph, weights: &Weights, input: Value) -> Value {
+    pub fn emit(&self, graph: &mut Graph, weights: &Weights, input: GraphValue) -> GraphValue {
         self.0.iter().fold(input, |values, layer| layer.emit(graph, weights, values))
     }
 

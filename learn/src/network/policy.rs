@@ -10,7 +10,7 @@ use super::layers::{Dense, Size, Stack};
 use super::steering::{CARRY, GAIT, LARGEST_MEAN, joint_terms, steer};
 use super::{Bodies, NetworkShape, ParameterLayout, Samples, Weights, gait};
 use crate::backend::ops::{self, whole};
-use crate::onnx::{Graph, Value};
+use crate::onnx::{Graph, GraphValue};
 
 /// The policy's layers. Its parameters are held apart, as [`Weights`].
 #[derive(Debug, Clone)]
@@ -102,8 +102,8 @@ impl PolicyNet {
         weights: &Weights,
         bodies: &Bodies,
         sample: &Samples,
-        features: Value,
-    ) -> Value {
+        features: GraphValue,
+    ) -> GraphValue {
         // Every part is named, so that a new one does not compile until it is in the graph too.
         let Self { layout: _, joints, general, timing, core, readout: _, action_gain } = self;
         let [pooled, shares] = joints.emit(graph, weights, &bodies.joints, features, sample.policy_joints());

@@ -16,7 +16,7 @@ use glam::DMat3;
 use crate::Model;
 use crate::backend::{indices, upload};
 use crate::network::{Bodies, FeatureMap, LARGEST_FEATURE, PolicyNet, Samples};
-pub(crate) use graph::{Graph, Value};
+pub(crate) use graph::{Graph, GraphValue};
 
 /// The version of the inputs, outputs and metadata.
 const VERSION: u32 = 1;
@@ -67,17 +67,17 @@ fn features(
     task: &TaskSettings,
     map: &FeatureMap,
     layout: ObservationLayout,
-) -> (Value, Samples) {
+) -> (GraphValue, Samples) {
     let (joints, device) = (layout.max_joints, &Device::flex());
     let width = GENERAL_WIDTH + JOINT_TERMS.len() * joints;
     // A row times a matrix is the transposed matrix times that vector, so this turns the root's vectors to the trunk's.
     let turn = DMat3::from_quat(robot.root_from_trunk.rotation).transpose().as_mat3().to_cols_array();
     let turn = graph.floats(&[3, 3], &turn);
     let [spin, gravity] = [0..3, 3..6].map(|columns| {
-        let vector = graph.columns(Value::INPUT, columns);
+        let vector = graph.columns(GraphValue::INPUT, columns);
         graph.apply("MatMul", &[vector, turn])
     });
-    let rest = graph.columns(Value::INPUT, COMMAND.start..width);
+    let rest = graph.columns(GraphValue::INPUT, COMMAND.start..width);
     let held = held(graph, robot);
     let given = graph.concat(&[spin, gravity, rest, held]);
 
@@ -102,8 +102,8 @@ fn features(
 }
 
 /// For each joint, 1 if it is held, as all are under a command to stand still.
-fn held(graph: &mut Graph, robot: &Robot) -> Value {
-    let command = graph.columns(Value::INPUT, COMMAND);
+fn held(graph: &mut Graph, robot: &Robot) -> GraphValue {
+    let command = graph.columns(GraphValue::INPUT, COMMAND);
     let moving = graph.any(command);
     let free: Vec<f32> = robot.joints.iter().map(|joint| -f32::from(!joint.held)).collect();
     let free = graph.floats(&[free.len()], &free);
