@@ -134,7 +134,7 @@ fn impossible_requests_and_taken_names_are_refused_before_anything_is_written() 
     std::fs::write(at.join("limits.toml"), "payload = 2").unwrap();
     for (arguments, reason) in [
         ("--out run --mass 0.1", "out of reach"),
-        ("--out run --payload -1", "payload_kg is -1"),
+        ("--out run --payload -1", "`payload_kg` is -1"),
         ("--out run --freeze-link tail", "no link matches `tail`"),
         ("--out run --constraints limits.toml", "payload_kg"),
         ("--out run --vary shin=100..200", "did you mean `shank`"),

@@ -106,7 +106,14 @@ impl DesignSpace {
             proxy.radius_m *= foot_growth[proxy.body].filter(|_| proxy.on_foot).unwrap_or(growth);
         }
         for (set, row) in self.motor_sets.iter().filter_map(|set| Some((set, set.fitted?))) {
-            set.bodies.iter().for_each(|body| robot.joints[body - 1].fit(&self.constraints.motors[row]));
+            for &body in &set.bodies {
+                let (joint, steadying_kgm2) =
+                    (&mut robot.joints[body - 1], self.robot.joints[body - 1].added_armature_kgm2);
+                joint.fit(&self.constraints.motors[row]);
+                // The original's gains need this much under an explicit step, and a swap must not lose by that.
+                joint.added_armature_kgm2 = (steadying_kgm2 - joint.armature_kgm2).max(0.0);
+                joint.armature_kgm2 += joint.added_armature_kgm2;
+            }
         }
         self.settle_mass(&mut robot);
         robot

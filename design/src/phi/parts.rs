@@ -18,6 +18,8 @@ pub(crate) struct PartFields {
     motor_torque_nm: Field,
     load_nm: Field,
     motor_armature_kgm2: Field,
+    /// The armature that was added to keep the gains stable, which a motor with less must leave in place.
+    steadying_kgm2: Field,
     /// `[1, joints, designs, bodies]`: each joint's motor as a share of the body that carries it. Only with motors.
     motor_shares: Option<Field>,
 }
@@ -90,6 +92,9 @@ impl PartFields {
             motor_torque_nm: motor(|motor| motor.peak_torque_nm),
             load_nm: pack.field(|space, body| [load_nm(space, body)]),
             motor_armature_kgm2: motor(|motor| motor.armature_kgm2),
+            steadying_kgm2: pack.field(|space, body| {
+                [body.checked_sub(1).map_or(0.0, |joint| space.robot.joints[joint].added_armature_kgm2)]
+            }),
             motor_shares: has_motors.then(|| Tensor::cat((0..pack.width).map(motor_share).collect(), 1)),
         }
     }
@@ -106,7 +111,9 @@ impl PartFields {
         }
         let [kp, kd] = [row::LOG_KP, row::LOG_KD].map(|rows| amounts.named(rows).exp());
         let (one, zero) = (kp.ones_like(), kp.zeros_like());
-        let armature_kgm2 = (motor.armature.clone() - 1.0) * self.motor_armature_kgm2.clone();
+        let steady_kgm2 = |own_kgm2: Field| own_kgm2.max_pair(self.steadying_kgm2.clone());
+        let own_kgm2 = self.motor_armature_kgm2.clone();
+        let armature_kgm2 = steady_kgm2(own_kgm2.clone() * motor.armature.clone()) - steady_kgm2(own_kgm2);
         Followers {
             mass_gain,
             drive_factor: stack([&kp, &kd, &motor.torque, &motor.speed, &one, &one, &one, &one]),

@@ -125,7 +125,7 @@ fn parts(draft: &Draft) -> Vec<Change> {
     let space = &draft.space;
     let resized = space.variables().filter(|(index, it)| !it.parameter.is_control() && draft.design[*index] != 0.0);
     let resized = resized.map(|(index, variable)| {
-        let values = [variable.value, variable.value_at(draft.design[index])].map(|value| (value * 1e3).round() / 1e3);
+        let values = [variable.value, variable.value_at(draft.design[index])].map(|value| (value * 1e3).round() / 1e3 + 0.0);
         Change {
             names: variable.changes.clone(),
             ..Change::new(&variable.part, variable.quantity, variable.unit, values, true)

@@ -91,11 +91,11 @@ impl Effort {
         Self { polish, finals: Episodes { count: 24, steps: 200 }, ..Self::QUICK }
     };
 
-    /// About twenty million environment steps.
+    /// About seventeen million environment steps.
     pub const FULL: Self = {
-        let episodes = Episodes { count: 3, steps: 250 };
+        let episodes = Episodes { count: 4, steps: 250 };
         let refinement =
-            Refinement { rounds: 12, pairs: 256, directions: 128, episodes, spread: 0.2, stride: [0.35, 0.12] };
+            Refinement { rounds: 10, pairs: 128, directions: 64, episodes, spread: 0.2, stride: [0.35, 0.12] };
         Self {
             bank_states: 4096,
             penalties: &[100.0, 30.0, 10.0, 3.0],
@@ -106,7 +106,7 @@ impl Effort {
             motor_rows: 12,
             groups: 64,
             polish: Refinement { rounds: 4, spread: 0.15, stride: [0.15, 0.06], ..refinement },
-            finals: Episodes::whole(240),
+            finals: Episodes::whole(200),
             verifying_episodes: 600,
         }
     };

@@ -173,9 +173,11 @@ impl<'a, M: Critic + Evaluator> Workshop<'a, M> {
             ((note, drafts.into_iter().zip(robots)), requests)
         };
         self.roll_out(projects, ask, |project, (note, drafts), rollouts| {
+            let marks =
+                Marks::without_falls(&rollouts.iter().map(|it| &it.marks[..]).collect::<Vec<_>>(), episodes.steps);
             let probed =
-                |((draft, robot), Rollout { marks, .. })| Probed { draft, robot, mean: Marks::mean(&marks), marks };
-            let mut drafts: Vec<Probed> = drafts.zip(rollouts).map(probed).collect();
+                |((draft, robot), marks): (_, Vec<Marks>)| Probed { draft, robot, mean: Marks::mean(&marks), marks };
+            let mut drafts: Vec<Probed> = drafts.zip(marks).map(probed).collect();
             let (reference, retuned) = (drafts.remove(0), drafts.remove(0));
             tell(project, note, Probe { reference, retuned, drafts });
         })

@@ -24,6 +24,21 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
+    /// Several robots' marks on the same episodes, without those in which any fell, unless that is most of them. One
+    /// fall among few episodes would decide a choice by luck. Each is charged for its falls instead, the more the longer
+    /// the episodes, since only long ones show how often it falls.
+    pub fn without_falls(all: &[&[Self]], steps: usize) -> Vec<Vec<Self>> {
+        let episodes = 0..all[0].len();
+        let steady: Vec<usize> =
+            episodes.clone().filter(|&at| all.iter().all(|own| own[at].fall_cost == 0.0)).collect();
+        let of_robot = |own: &&[Self]| {
+            let charge = Self::mean(own).fall_cost * steps as f64 / EPISODE_STEPS as f64;
+            let charged = steady.iter().map(|&at| Self { merit: own[at].merit - charge, ..own[at] });
+            if 2 * steady.len() > episodes.len() { charged.collect() } else { own.to_vec() }
+        };
+        all.iter().map(of_robot).collect()
+    }
+
     pub fn mean(all: &[Self]) -> Self {
         let mean = |figure: fn(&Self) -> f64| all.iter().map(figure).sum::<f64>() / all.len().max(1) as f64;
         Self { merit: mean(|it| it.merit), burden: mean(|it| it.burden), fall_cost: mean(|it| it.fall_cost) }

@@ -70,6 +70,7 @@ atBothWidths("a variable's slider reshapes the result alone, and that design can
   explore(width, async (page) => {
     await page.click("#pause");
     await untilText(page, "#clock", "paused");
+    await page.waitForTimeout(1500); // for the still frame, which is larger
     const before = await halves(page);
     const longest = await page.locator('input[name="shank"]').evaluate((slider) => {
       slider.value = Math.floor(slider.max);

@@ -148,6 +148,7 @@ fn the_slider_runs_through_the_chosen_search_and_its_refinement() {
     let heights_m: Vec<_> = (0..5).map(height_m).collect();
     assert!(heights_m.is_sorted_by(|lower, higher| lower < higher), "{heights_m:?}");
     assert_eq!(height_m(99), heights_m[4]);
+    assert_eq!(site.readings(json!({ "iteration": 99 }))["robots"][1]["name"], "Redesign");
 }
 
 #[test]
@@ -159,7 +160,6 @@ fn controls_are_limited_and_each_tab_has_its_own_robots() {
         (&pushed["command"], &pushed["robots"][0]["name"]),
         (&json!([0.5, -0.5, 0.1]), &json!("Candidate, not exported"))
     );
-    assert_eq!(site.readings(json!({ "iteration": 99 }))["robots"][1]["name"], "Redesign");
     let falls = |changes| site.readings(changes)["robots"][0]["falls"].as_u64().unwrap();
     assert_eq!([falls(json!({ "tab": 2 })), falls(json!({})), falls(json!({ "reset": true }))], [0, 1, 0]);
     assert_eq!(site.readings(json!({ "paused": true }))["time_s"], site.readings(json!({ "paused": true }))["time_s"]);

@@ -62,19 +62,21 @@ fn run_rounds<M: Critic + Evaluator>(
 
 /// The rollouts are the reference's, and for each refiner its design's and then its perturbations'.
 fn tell(project: &mut Project, rollouts: &[Rollout]) {
-    let burden = |rollout: &Rollout| Marks::mean(&rollout.marks).burden;
-    let mut rivals = vec![burden(&rollouts[0])];
     let each = (rollouts.len() - 1) / project.refiners.len();
-    for (refiner, own) in project.refiners.iter_mut().zip(rollouts[1..].chunks(each)) {
+    let gauges: Vec<&[Marks]> =
+        [&rollouts[0]].into_iter().chain(rollouts[1..].iter().step_by(each)).map(|it| &it.marks[..]).collect();
+    let burdens: Vec<f64> = Marks::without_falls(&gauges, 0).iter().map(|marks| Marks::mean(marks).burden).collect();
+    let mut rivals = vec![burdens[0]];
+    for ((refiner, own), &burden) in project.refiners.iter_mut().zip(rollouts[1..].chunks(each)).zip(&burdens[1..]) {
         let space = refiner.draft().space;
         let charged = |rollout: &Rollout| {
             let cost = OVERWEIGHT_COST * space.excess_mass(&rollout.robot);
             rollout.marks.iter().map(|marks| Marks { merit: marks.merit - cost, ..*marks }).collect()
         };
-        let excess = burden(&own[0]) - project.yardstick.limit(rivals.iter().copied());
+        let excess = burden - project.yardstick.limit(rivals.iter().copied());
         refiner.tell(&own[1..].iter().map(charged).collect::<Vec<_>>(), excess);
         // The retuned robot is on its way to its own limit, so only a lasting lead is a standard for the redesign.
-        rivals.extend(refiner.has_slack().then(|| burden(&own[0])));
+        rivals.extend(refiner.has_slack().then_some(burden));
         project.price = refiner.price();
     }
 }

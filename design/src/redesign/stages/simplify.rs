@@ -93,7 +93,7 @@ pub(super) fn choose_motors<M: Critic + Evaluator>(
     Ok(())
 }
 
-/// Rounds the design, and ranks its changes by what is lost without each.
+/// Rounds the design, ranks its changes by what is lost without each, and drops those that only cost.
 pub(super) fn weigh_changes<M: Critic + Evaluator>(
     workshop: &Workshop<'_, M>,
     projects: &mut [&mut Project],
@@ -117,6 +117,8 @@ pub(super) fn weigh_changes<M: Critic + Evaluator>(
         let mut ranked: Vec<(f64, Modification)> =
             (1..).map(|at| scores.get(at).map_or(0.0, |it| scores[0] - it)).zip(modifications).collect();
         ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
+        let harmful = ranked.split_off(ranked.partition_point(|(worth, _)| *worth >= 0.0));
+        project.redesign = project.redesign.without(harmful.iter().map(|(_, modification)| modification));
         project.ranked = ranked.into_iter().map(|(_, modification)| modification).collect();
     })
 }
