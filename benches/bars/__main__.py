@@ -14,6 +14,7 @@ import card
 import cluster
 import commands
 import learner
+import redesigns
 import simulator
 from harness import WORKSPACE, Rig
 
@@ -28,6 +29,9 @@ GROUPS = {
     "learning": learner.learning,
     "search": learner.search,
     "mass-redesign": learner.mass_redesign,
+    "walking": redesigns.walking,
+    "energy": redesigns.energy,
+    "sweep": redesigns.sweep,
     "one-robot": commands.one_robot,
     "many-robots": commands.many_robots,
     "launches": card.launches,

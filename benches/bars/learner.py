@@ -80,7 +80,7 @@ def search(rig: Rig) -> Iterator[Figure]:
     """Many searches as one batch on a GPU, and one robot from its file to its report on a CPU."""
     go2 = rig.real_robots / "unitree_go2.urdf"
     if rig.software:
-        for effort, most_seconds in (("quick", 90), ("full", 600)):
+        for effort, most_seconds in (("quick", 10), ("full", 300)):
             seconds = rig.run("design", go2, "--effort", effort, "--out", rig.folder()).seconds
             yield Figure(f"redesigning {go2.stem}, {effort} effort", seconds, "s", ("at most", most_seconds))
     else:
@@ -89,7 +89,7 @@ def search(rig: Rig) -> Iterator[Figure]:
 
 def mass_redesign(rig: Rig) -> Iterator[Figure]:
     """Generated robots read, searched, verified and written. A robot that the model cannot walk costs much less."""
-    count, most_seconds, most_gb = (200, 1800, 4) if rig.software else (500, 180, 16)
+    count, most_seconds, most_gb = (200, 900, 4) if rig.software else (500, 180, 16)
     robots, out = rig.folder(), rig.folder()
     rig.run("robots", "generate", "--count", count, "--seed", 1, "--out", robots)
     finished = rig.run("design", robots, "--effort", "quick", "--out", out, watch_gpu=True)

@@ -125,7 +125,8 @@ fn parts(draft: &Draft) -> Vec<Change> {
     let space = &draft.space;
     let resized = space.variables().filter(|(index, it)| !it.parameter.is_control() && draft.design[*index] != 0.0);
     let resized = resized.map(|(index, variable)| {
-        let values = [variable.value, variable.value_at(draft.design[index])].map(|value| (value * 1e3).round() / 1e3 + 0.0);
+        let values =
+            [variable.value, variable.value_at(draft.design[index])].map(|value| (value * 1e3).round() / 1e3 + 0.0);
         Change {
             names: variable.changes.clone(),
             ..Change::new(&variable.part, variable.quantity, variable.unit, values, true)
@@ -151,6 +152,11 @@ pub(crate) fn list(original: &Robot, draft: &Draft) -> Vec<Change> {
     hardware.add_hardware(&draft.space, [&parts_alone, &robot]);
     let mut controller = Ledger { rows: Vec::new(), hardware: false };
     controller.add_controller(original, &draft.space.robot, &robot);
+    controller
+        .rows
+        .iter_mut()
+        .filter(|row| row.names.len() == robot.joints.len())
+        .for_each(|row| row.part = "all joints".into());
     controller.rows.sort_by(|left, right| left.quantity.cmp(&right.quantity));
     [parts(draft), hardware.rows, controller.rows].concat()
 }
