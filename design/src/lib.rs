@@ -19,8 +19,8 @@ pub use descriptions::{Descriptions, FOOT_FEATURES, GENERAL_FEATURES, JOINT_FEAT
 pub use parameter::{Parameter, Parameters};
 pub use phi::{Batch, describe, realise, robots_of};
 pub use redesign::effort::{EPISODE_STEPS, Effort, Episodes, Refinement};
-pub use redesign::sweep::{MOST_SWEPT, Setting, Swept, sweep};
-pub use redesign::{Findings, Plan, Progress, Proposals, improvements, redesign};
+pub use redesign::sweep::{GridValue, MOST_SWEPT, Swept, sweep};
+pub use redesign::{Findings, OnProgress, Plan, Proposals, improvements, redesign};
 pub use search::{
     ITERATIONS, Method, Objective, PAPER_PENALTY, Scorer, Search, SearchBackend, Slope, Trajectory, search,
 };

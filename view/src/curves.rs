@@ -17,13 +17,13 @@ struct Row {
     steps_per_second: Option<f64>,
     value_loss: Option<f64>,
     #[serde(flatten)]
-    scores: Scores,
+    scores: CurveScores,
     #[serde(default)]
-    robots: BTreeMap<String, Scores>,
+    robots: BTreeMap<String, CurveScores>,
 }
 
 #[derive(Deserialize)]
-struct Scores {
+struct CurveScores {
     #[serde(rename = "return")]
     episode_return: Option<f64>,
     fall_rate: Option<f64>,
@@ -57,7 +57,7 @@ pub fn svg(metrics: &str) -> String {
 }
 
 /// A line for each robot; for many, their mean with a band from the lowest to the highest.
-fn by_robot(rows: &[Row], score: fn(&Scores) -> Option<f64>) -> Vec<Series> {
+fn by_robot(rows: &[Row], score: fn(&CurveScores) -> Option<f64>) -> Vec<Series> {
     let names: BTreeSet<&String> = rows.iter().flat_map(|row| row.robots.keys()).collect();
     if (1..MANY_ROBOTS).contains(&names.len()) {
         return names.into_iter().map(|name| averaged(name, rows, |row| score(row.robots.get(name)?))).collect();

@@ -15,7 +15,7 @@ const ROUNDING_M: f64 = 2e-8;
 const GRID_PER_M: f64 = 1e5;
 
 /// A field on the host.
-pub(crate) struct Table {
+pub(crate) struct HostField {
     values: Vec<f32>,
     designs: usize,
     width: usize,
@@ -24,7 +24,7 @@ pub(crate) struct Table {
 /// A design, and one of its bodies or feet. What belongs to the whole robot is in the trunk's column.
 type Cell = (usize, usize);
 
-impl Table {
+impl HostField {
     pub fn download(field: &Field) -> Self {
         let [_, _, designs, width] = field.dims();
         Self { values: field.clone().try_into_vec_as().expect("the device returns Φ's changes"), designs, width }
@@ -60,7 +60,7 @@ fn shift(point_m: &mut DVec3, shift_m: DVec3) {
     }
 }
 
-fn scale_motor(motor: &mut Motor, factors: &MotorFactors<Table>, cell: Cell) {
+fn scale_motor(motor: &mut Motor, factors: &MotorFactors<HostField>, cell: Cell) {
     motor.peak_torque_nm *= factors.torque.number(cell);
     motor.rated_torque_nm *= factors.torque.number(cell);
     motor.no_load_speed_radps *= factors.speed.number(cell);
@@ -71,7 +71,7 @@ fn scale_motor(motor: &mut Motor, factors: &MotorFactors<Table>, cell: Cell) {
 }
 
 impl DesignSpace {
-    pub(crate) fn apply(&self, changes: &Changes<Table>, design: usize) -> Robot {
+    pub(crate) fn apply(&self, changes: &Changes<HostField>, design: usize) -> Robot {
         let (mut robot, whole) = (self.robot.clone(), (design, 0));
         (0..self.bodies.len()).for_each(|body| self.apply_to_body(&mut robot, changes, (design, body)));
         robot.imu_position_m += changes.imu_shift_m.vector(whole);
@@ -119,11 +119,11 @@ impl DesignSpace {
         robot
     }
 
-    fn apply_to_body(&self, robot: &mut Robot, changes: &Changes<Table>, cell: Cell) {
+    fn apply_to_body(&self, robot: &mut Robot, changes: &Changes<HostField>, cell: Cell) {
         let index = cell.1;
         let (rest, freedom, body) = (&self.bodies[index], &self.freedoms[index], &mut robot.bodies[index]);
         let bounded =
-            |shift_m: &Table, quantity| shift_m.vector(cell).map(|along| within(along, freedom.range(quantity)));
+            |shift_m: &HostField, quantity| shift_m.vector(cell).map(|along| within(along, freedom.range(quantity)));
 
         let body_from_trunk = rest.trunk_from_body.inverse();
         let turn = DMat3::from_quat(body_from_trunk);

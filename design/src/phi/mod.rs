@@ -16,7 +16,7 @@ use bodyshop_robots::Robot;
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 
-use self::apply::Table;
+use self::apply::HostField;
 pub use self::batch::Batch;
 use self::changes::Changes;
 use self::field::Field;
@@ -63,7 +63,7 @@ impl Batch<'_> {
     }
 
     fn robots(&self, changes: &Changes<Field>) -> Vec<Robot> {
-        let changes = changes.map(Table::download);
+        let changes = changes.map(HostField::download);
         self.spaces.par_iter().enumerate().map(|(design, space)| space.apply(&changes, design)).collect()
     }
 }

@@ -47,7 +47,7 @@ pub struct Findings {
 }
 
 /// Hears the stage, and the share of the work that is done.
-pub type Progress<'a> = &'a dyn Fn(&str, f64);
+pub type OnProgress<'a> = &'a dyn Fn(&str, f64);
 
 /// Redesigns every robot that the model can walk, for the goal of the model's task.
 pub fn redesign<M: Critic + Evaluator>(
@@ -55,7 +55,7 @@ pub fn redesign<M: Critic + Evaluator>(
     backend: &SearchBackend,
     spaces: &[&DesignSpace],
     plan: &Plan,
-    progress: Progress<'_>,
+    progress: OnProgress<'_>,
 ) -> Result<Vec<Findings>, BoxError> {
     Proposals::new(model, backend, spaces, plan, progress)?.verify(model, backend, progress)
 }
@@ -73,7 +73,7 @@ impl Proposals {
         backend: &SearchBackend,
         spaces: &[&DesignSpace],
         plan: &Plan,
-        progress: Progress<'_>,
+        progress: OnProgress<'_>,
     ) -> Result<Self, BoxError> {
         let projects = spaces.iter().map(|space| Project::new(space, model));
         let mut projects = projects.collect::<Result<Vec<_>, _>>()?;
@@ -95,7 +95,7 @@ impl Proposals {
         mut self,
         model: &M,
         backend: &SearchBackend,
-        progress: Progress<'_>,
+        progress: OnProgress<'_>,
     ) -> Result<Vec<Findings>, BoxError> {
         Workshop { model, backend, plan: &self.plan }.run(stages::VERIFYING, &mut self.projects, progress)?;
         Ok(self.projects.into_iter().map(|project| project.findings.expect("the last stage concludes")).collect())

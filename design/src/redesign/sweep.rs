@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::effort::{Effort, Episodes};
 use super::project::Project;
 use super::workshop::{Rollout, Workshop};
-use super::{Plan, Progress, stages};
+use super::{OnProgress, Plan, stages};
 use crate::{BoxError, ConstraintError, Critic, DesignSpace, Evaluator, Method, SearchBackend};
 
 /// The most designs of one sweep, and of one batch of its rollouts.
@@ -16,7 +16,7 @@ const DESIGNS_AT_ONCE: usize = 125;
 
 /// One variable's part in a design of a sweep.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Setting {
+pub struct GridValue {
     /// The variable's name.
     pub variable: String,
     /// Its value.
@@ -29,7 +29,7 @@ pub struct Setting {
 #[derive(Debug, Clone)]
 pub struct Swept {
     /// What it was given; nothing for the retuned original.
-    pub settings: Vec<Setting>,
+    pub settings: Vec<GridValue>,
     /// The robot.
     pub robot: Robot,
     /// The same episodes for every design.
@@ -39,13 +39,13 @@ pub struct Swept {
 impl DesignSpace {
     /// Every combination of `points` evenly spaced values of the variables that have a range in the constraints. A
     /// motor's variable takes the rows of the table in its range instead.
-    pub fn grid(&self, points: usize) -> Result<Vec<Vec<Setting>>, ConstraintError> {
+    pub fn grid(&self, points: usize) -> Result<Vec<Vec<GridValue>>, ConstraintError> {
         let mut grid = vec![Vec::new()];
         for (_, variable) in self.variables().filter(|(_, it)| self.constraints.vary.contains_key(&it.name)) {
-            let setting = |value, motor| Setting { variable: variable.name.clone(), value, motor };
+            let setting = |value, motor| GridValue { variable: variable.name.clone(), value, motor };
             let of_motors =
                 self.motor_sets.iter().enumerate().find(|(_, set)| set.variable_names().contains(&variable.name));
-            let mut axis: Vec<Setting> = match of_motors {
+            let mut axis: Vec<GridValue> = match of_motors {
                 Some((index, set)) => {
                     let figure = |row: usize| {
                         let motor = &self.constraints.motors[row];
@@ -66,13 +66,13 @@ impl DesignSpace {
                 )));
             }
             // Both variables of one set name the same row.
-            let agrees = |design: &[Setting], new: &Setting| {
+            let agrees = |design: &[GridValue], new: &GridValue| {
                 design
                     .iter()
                     .filter_map(|it| it.motor)
                     .all(|(set, row)| new.motor.is_none_or(|new| new.0 != set || new.1 == row))
             };
-            let extended = |design: Vec<Setting>| {
+            let extended = |design: Vec<GridValue>| {
                 axis.iter()
                     .filter(|it| agrees(&design, it))
                     .map(|it| [design.clone(), vec![it.clone()]].concat())
@@ -85,7 +85,7 @@ impl DesignSpace {
 }
 
 /// The retuned robot with some settings, in a space where only the rest of its controller moves.
-fn pinned(start: &Draft, retuned: &Draft, settings: &[Setting]) -> Draft {
+fn pinned(start: &Draft, retuned: &Draft, settings: &[GridValue]) -> Draft {
     let (mut design, mut space, mut given) = (retuned.design.clone(), (*start.space).clone(), Vec::new());
     for setting in settings {
         match (setting.motor, start.space.variables().find(|(_, it)| it.name == setting.variable)) {
@@ -104,9 +104,9 @@ fn pinned(start: &Draft, retuned: &Draft, settings: &[Setting]) -> Draft {
 pub fn sweep<M: Critic + Evaluator>(
     model: &M,
     backend: &SearchBackend,
-    (space, grid): (&DesignSpace, &[Vec<Setting>]),
+    (space, grid): (&DesignSpace, &[Vec<GridValue>]),
     (episodes, seed): (usize, u64),
-    progress: Progress<'_>,
+    progress: OnProgress<'_>,
 ) -> Result<Option<Vec<Swept>>, BoxError> {
     let plan = |effort| Plan { method: Method::Vgds, effort, random_starts: 0, seed };
     let mut original = [Project { changes_hardware: false, ..Project::new(space, model)? }];
@@ -118,13 +118,13 @@ pub fn sweep<M: Critic + Evaluator>(
     }
 
     let workshop = Workshop { model, backend, plan: &plan(Effort::SWEEP) };
-    let designs: Vec<&[Setting]> = [&[][..]].into_iter().chain(grid.iter().map(Vec::as_slice)).collect();
+    let designs: Vec<&[GridValue]> = [&[][..]].into_iter().chain(grid.iter().map(Vec::as_slice)).collect();
     let mut swept = Vec::new();
     for chunk in designs.chunks(DESIGNS_AT_ONCE) {
         let report = |stage: &str, part: f64| {
             progress(stage, (swept.len() as f64 + part * chunk.len() as f64) / designs.len() as f64)
         };
-        let draft = |settings: &&[Setting]| match settings {
+        let draft = |settings: &&[GridValue]| match settings {
             [] => original.retuned.clone(),
             _ => pinned(&original.redesign, &original.retuned, settings),
         };

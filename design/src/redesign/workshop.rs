@@ -8,9 +8,9 @@ use super::draft::{Draft, build};
 use super::effort::Episodes;
 use super::project::Project;
 use super::seeds::Stream;
-use super::stages::{self, Stage};
+use super::stages::{self, StageSpec};
 use super::yardstick::Marks;
-use super::{Plan, Progress};
+use super::{OnProgress, Plan};
 use crate::{BoxError, Critic, DesignSpace, Evaluator, Objective, SearchBackend, Trial};
 
 /// What a share of burden beyond its limit costs, as a share of merit.
@@ -96,10 +96,10 @@ impl<'a, M: Critic + Evaluator> Workshop<'a, M> {
         &self,
         part: impl IntoIterator<Item = usize>,
         projects: &mut [Project],
-        progress: Progress<'_>,
+        progress: OnProgress<'_>,
     ) -> Result<(), BoxError> {
         let all = stages::all::<M>();
-        let effort = |stages: &[Stage<M>]| stages.iter().map(|stage| stage.effort).sum::<f64>();
+        let effort = |stages: &[StageSpec<M>]| stages.iter().map(|stage| stage.effort).sum::<f64>();
         for index in part {
             let stage = &all[index];
             let (before, share) = (effort(&all[..index]) / effort(&all), stage.effort / effort(&all));

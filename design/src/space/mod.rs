@@ -20,7 +20,7 @@ use self::freedom::Freedom;
 use self::rest::{BodyRest, FootRest};
 use self::row::Effect;
 use self::variables::motors::MotorSet;
-use self::variables::{Anatomy, Variable};
+use self::variables::{Variable, VariableSource};
 use crate::{ConstraintError, Constraints, Space};
 
 /// One robot's designs, with the constants that Φ needs for them.
@@ -56,7 +56,7 @@ impl DesignSpace {
         if constraints.space == Space::Default {
             let legs = legs::legs(robot, &bodies, &feet);
             let anatomy =
-                Anatomy { robot, constraints, bodies: &bodies, feet: &feet, freedoms: &freedoms, legs: &legs };
+                VariableSource { robot, constraints, bodies: &bodies, feet: &feet, freedoms: &freedoms, legs: &legs };
             (variables, motor_sets) = (anatomy.variables()?, anatomy.motor_sets());
             motor_sets.retain(|set| variables.iter().any(|variable| set.variable_names().contains(&variable.name)));
         }

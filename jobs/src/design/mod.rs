@@ -84,7 +84,7 @@ pub struct DesignJob {
 }
 
 /// A robot's name as given, and the robot or why it failed.
-type Named = (String, Result<Subject, String>);
+type NamedRobot = (String, Result<Subject, String>);
 
 impl DesignJob {
     /// The default job, on the model's own task.
@@ -119,7 +119,7 @@ impl DesignJob {
     }
 
     /// Every robot that was named. A folder of robots may hold `out`, whose exports are not among them.
-    fn read_robots(&self) -> Result<Vec<Named>, JobError> {
+    fn read_robots(&self) -> Result<Vec<NamedRobot>, JobError> {
         let exports =
             self.out.join(Run::FILE).exists().then(|| self.out.join(ROBOTS_FOLDER).canonicalize().ok()).flatten();
         let is_export = |given: &String| {
@@ -127,7 +127,7 @@ impl DesignJob {
             !self.robots.contains(given) && exports.as_ref().is_some_and(inside)
         };
         let earlier = subject::earlier_folders(&self.out);
-        let named: Vec<Named> = (self.reading.resolve(&self.robots).into_par_iter())
+        let named: Vec<NamedRobot> = (self.reading.resolve(&self.robots).into_par_iter())
             .filter(|(given, _)| !is_export(given))
             .map(|(given, imported)| (given.clone(), Subject::new(&given, imported, self, &earlier)))
             .collect();
@@ -138,7 +138,7 @@ impl DesignJob {
     }
 
     /// Refuses to drop a robot from the results of an earlier run.
-    fn keep_earlier_results(&self, named: &[Named]) -> Result<(), JobError> {
+    fn keep_earlier_results(&self, named: &[NamedRobot]) -> Result<(), JobError> {
         let earlier: Vec<RobotResult> = read_json(&self.out.join(RobotResult::FILE)).unwrap_or_default();
         let is_named = |result: &RobotResult| {
             let same_study =
@@ -198,7 +198,7 @@ pub fn design(
     let concluded: HashMap<&String, Result<RobotResult, JobError>> = (studied.into_par_iter().zip(adopted))
         .map(|((subject, study), adopted)| (&subject.folder, conclude::result(job, &out, subject, study, adopted)))
         .collect();
-    let row = |(given, subject): &Named| {
+    let row = |(given, subject): &NamedRobot| {
         let subject = subject.as_ref().map_err(String::clone)?;
         studies[&subject.folder].as_ref().map_err(|problem| format!("{given}: {problem}"))?;
         let result = concluded[&subject.folder].as_ref().map_err(ToString::to_string)?;

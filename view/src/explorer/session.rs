@@ -45,7 +45,7 @@ enum Show {
 
 /// Which shape the second robot has.
 #[derive(Clone, PartialEq)]
-enum Shape {
+enum VariantShape {
     /// A start, and an iteration of its search.
     Iterate(usize, usize),
     /// A value for each slider.
@@ -54,7 +54,7 @@ enum Shape {
 
 /// The second robot, and what the page says of it.
 struct Variant {
-    shape: Option<Shape>,
+    shape: Option<VariantShape>,
     robot: Robot,
     name: &'static str,
     differences: String,
@@ -123,14 +123,14 @@ impl<'a> Session<'a> {
     /// Gives the second robot the shape that the controls ask for.
     fn reshape(&mut self, controls: &Controls) -> Result<(), BoxError> {
         let start = controls.start.min(self.starts.len() - 1);
-        let iterate = Shape::Iterate(start, controls.iteration.min(self.starts[start].iterates.len() - 1));
-        let shape = controls.what_if.clone().map_or(iterate, Shape::WhatIf);
+        let iterate = VariantShape::Iterate(start, controls.iteration.min(self.starts[start].iterates.len() - 1));
+        let shape = controls.what_if.clone().map_or(iterate, VariantShape::WhatIf);
         if self.variant.shape.as_ref() == Some(&shape) {
             return Ok(());
         }
         let (robot, name) = match &shape {
-            Shape::WhatIf(values) => (self.variants.build(values), "What if"),
-            Shape::Iterate(start, iteration) => {
+            VariantShape::WhatIf(values) => (self.variants.build(values), "What if"),
+            VariantShape::Iterate(start, iteration) => {
                 let (robot, (adopted, exported)) = (&self.starts[*start].iterates[*iteration].1, &self.exported);
                 (robot.clone(), if robot == exported { adopted.name() } else { "Candidate, not exported" })
             }

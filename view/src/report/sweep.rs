@@ -13,8 +13,8 @@ use crate::plot::{Mark, Plot, Point, Series};
 /// The most curves in one plot.
 const MOST_CURVES: usize = 6;
 
-type Figure = (&'static str, &'static str, fn(&Summary) -> f64);
-const PLOTTED: [Figure; 3] = [
+type PlottedFigure = (&'static str, &'static str, fn(&Summary) -> f64);
+const PLOTTED: [PlottedFigure; 3] = [
     ("electrical_power_w", "electrical power, W", |it| it.electrical_power_w),
     ("tracking_error_mps", "tracking error, m/s", |it| it.tracking_error_mps),
     ("return", "walking score", |it| it.mean_return),
@@ -92,7 +92,7 @@ impl SweepPage<'_> {
     }
 
     /// A figure against one variable, with a curve for each of some settings of the others.
-    fn curves(&self, variable: usize, (key, label, figure): Figure) -> Plot {
+    fn curves(&self, variable: usize, (key, label, figure): PlottedFigure) -> Plot {
         let others = |design: &SweptDesign| {
             let values = design.values.iter().enumerate().filter(|(index, _)| *index != variable);
             values.map(|(_, (name, value))| format!("{name} {}", significant(*value))).join(", ")

@@ -25,7 +25,7 @@ type Done = Result<(), BoxError>;
 /// Hears the share of a stage that is done.
 type Tick<'a> = &'a dyn Fn(f64);
 
-pub(crate) struct Stage<M> {
+pub(crate) struct StageSpec<M> {
     pub name: &'static str,
     /// Its rough share of the time.
     pub effort: f64,
@@ -33,8 +33,8 @@ pub(crate) struct Stage<M> {
     pub run: fn(&Workshop<'_, M>, &mut [&mut Project], Tick<'_>) -> Done,
 }
 
-pub(crate) fn all<M: Critic + Evaluator>() -> [Stage<M>; VERIFYING.end] {
-    let stage = |name, effort, concerns, run| Stage { name, effort, concerns, run };
+pub(crate) fn all<M: Critic + Evaluator>() -> [StageSpec<M>; VERIFYING.end] {
+    let stage = |name, effort, concerns, run| StageSpec { name, effort, concerns, run };
     let every: fn(&Project) -> bool = |_| true;
     let walking: fn(&Project) -> bool = |project| project.walks;
     let redesigned: fn(&Project) -> bool = |project| project.walks && project.changes_hardware;

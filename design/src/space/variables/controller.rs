@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Anatomy, Variable};
+use super::{Variable, VariableSource};
 use crate::space::legs::Leg;
 use crate::space::rest::drive;
 use crate::space::row::{self, Effect, Rows};
@@ -17,7 +17,7 @@ const LARGEST_TURN_RAD: f64 = 0.45;
 /// Legs that can give less of a shift than this have no joint for it.
 const LEAST_REACH: f64 = 0.3;
 
-impl Anatomy<'_> {
+impl VariableSource<'_> {
     pub(super) fn controller(&self) -> Vec<Variable> {
         let whole = |parameter, name: &str, unit, values, rows| {
             Variable::ratio(parameter, name.into(), unit, values, Effect::each(rows, Part::Robot, [1.0]).into())

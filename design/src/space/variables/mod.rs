@@ -142,7 +142,7 @@ impl Variable {
 }
 
 /// What variables are made from.
-pub(crate) struct Anatomy<'a> {
+pub(crate) struct VariableSource<'a> {
     pub robot: &'a Robot,
     pub constraints: &'a Constraints,
     pub bodies: &'a [BodyRest],
@@ -151,7 +151,7 @@ pub(crate) struct Anatomy<'a> {
     pub legs: &'a [Leg],
 }
 
-impl Anatomy<'_> {
+impl VariableSource<'_> {
     /// The variables that the constraints leave, with their ranges.
     pub fn variables(&self) -> Result<Vec<Variable>, ConstraintError> {
         let mut all: Vec<Variable> = [self.structure(), self.motors(), self.controller()].concat();

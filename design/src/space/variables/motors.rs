@@ -3,7 +3,7 @@
 use bodyshop_robots::Robot;
 use bodyshop_robots::motors::{Motor, MotorKind, laws};
 
-use super::{Anatomy, Variable};
+use super::{Variable, VariableSource};
 use crate::space::freedom::REACH;
 use crate::space::legs::{Alike, like_joints};
 use crate::space::row::{self, Effect, Rows};
@@ -82,7 +82,7 @@ pub(crate) fn distance(first: &Motor, second: &Motor) -> f64 {
     log_ratios(first, second)[..4].iter().map(|(_, ratio)| ratio * ratio).sum()
 }
 
-impl Anatomy<'_> {
+impl VariableSource<'_> {
     /// The sets whose motors may be swapped for a row of the table.
     pub fn motor_sets(&self) -> Vec<MotorSet> {
         let joint = |body: usize| &self.robot.joints[body - 1];

@@ -3,7 +3,7 @@
 use bodyshop_robots::Geometry;
 use glam::{DMat3, DVec3};
 
-use super::{Anatomy, Variable};
+use super::{Variable, VariableSource};
 use crate::space::legs::{Leg, LegLink, alike};
 use crate::space::rest::{foot_side_m, outer, resize_foot};
 use crate::space::row::{self, Effect};
@@ -18,7 +18,7 @@ const RUBBER_KGPM3: f64 = 1100.0;
 /// How far the trunk's centre of mass moves, as a share of the robot's size: 2 cm on a Unitree Go2.
 const BALANCE_CHANGE: f64 = 0.042;
 
-impl Anatomy<'_> {
+impl VariableSource<'_> {
     pub(super) fn structure(&self) -> Vec<Variable> {
         let spacings = [(1, "hip_width", "left to right"), (0, "hip_length", "front to rear")];
         let spacings = spacings.into_iter().filter_map(|(axis, name, quantity)| self.hip_spacing(axis, name, quantity));
