@@ -140,3 +140,22 @@ fn a_device_that_ran_out_of_memory_takes_a_smaller_job_and_a_lost_one_takes_none
     assert!(run(&compute, 256).is_err());
     assert!(compute.recovered().is_err_and(|error| error.to_string().contains("lost")));
 }
+
+#[test]
+fn the_shipped_critic_s_energy_is_what_rollouts_spend() {
+    let (agent, device) = (Agent::new(&Model::shipped().unwrap(), compute(Backend::Cpu)), Device::flex());
+    let energies = |robot: &bodyshop_robots::Robot| {
+        let bank = agent.bank(&[robot], 1024, 0).unwrap();
+        let valued = agent.values_and_energies(&bank, &[0], 0..1024, &describe(&[robot], &device)).1.unwrap();
+        let trial = Trial { robot, episodes: 32, steps: 200, seed: 0, forward_mps: None };
+        let power_w = Summary::of(&agent.run(&[trial]).unwrap()[0]).electrical_power_w;
+        let unit_w = robot.task_scale.mass_kg * 9.81 * (9.81 * robot.task_size_m).sqrt();
+        // Steps of 0.02 s, discounted by 0.99, add up to 2 s.
+        [f64::from(values(valued.mean())[0]), 2.0 * power_w / unit_w]
+    };
+    let robots = robots(&["quadruped", "quadruped-large", "humanoid"]);
+    let found = [&robots[0], &robots[0].carrying(5.0), &robots[1], &robots[2]].map(energies);
+    println!("{found:?}");
+    assert!(found.iter().all(|[valued, spent]| (0.7..1.5).contains(&(valued / spent))), "{found:?}");
+    assert!(found[1][0] > 1.1 * found[0][0], "a payload costs nothing: {found:?}");
+}
