@@ -26,8 +26,11 @@ use cache::DiskCache;
 use faults::{Faults, WorkCount};
 
 /// What is asked for where the adapter has it; some drivers refuse other features that they offer. burn can be handed
-/// the device, and its kernels use subgroups and 64-bit integers whenever the adapter has them.
-const USED_FEATURES: Features = Features::PIPELINE_CACHE.union(Features::SUBGROUP).union(Features::SHADER_INT64);
+/// the device, and its kernels use subgroups, 64-bit integers and float atomics whenever the adapter has them.
+const USED_FEATURES: Features = Features::PIPELINE_CACHE
+    .union(Features::SUBGROUP)
+    .union(Features::SHADER_INT64)
+    .union(Features::SHADER_FLOAT32_ATOMIC);
 
 /// How much work a processor takes at once, which sets the default sizes of jobs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
