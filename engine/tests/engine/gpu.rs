@@ -46,8 +46,9 @@ fn a_device_that_ran_out_of_memory_gives_way_to_one_that_works() {
 
 #[test]
 fn a_device_has_no_feature_that_goes_unused() {
-    let used = wgpu::Features::PIPELINE_CACHE | wgpu::Features::SUBGROUP | wgpu::Features::SHADER_INT64;
-    assert_eq!(Gpu::open(None).unwrap().device.features().difference(used), wgpu::Features::empty());
+    use wgpu::Features;
+    let used = Features::PIPELINE_CACHE | Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_FLOAT32_ATOMIC;
+    assert_eq!(Gpu::open(None).unwrap().device.features().difference(used), Features::empty());
 }
 
 #[test]
