@@ -5,6 +5,7 @@
 
 mod host;
 mod packages;
+mod signs;
 mod stage;
 
 use std::collections::{BTreeMap, BTreeSet};

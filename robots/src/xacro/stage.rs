@@ -8,6 +8,7 @@ use std::fmt::Write;
 use quick_xml::escape::escape;
 use roxmltree::Node;
 
+use super::signs;
 use crate::RobotError;
 use crate::xml::{self, Xml};
 
@@ -142,12 +143,6 @@ impl Stager<'_> {
         if python.len() > MAX_EXPRESSION_BYTES {
             return Err(format!("an expression is longer than {MAX_EXPRESSION_BYTES} bytes"));
         }
-        let tight = python.replace(' ', "");
-        let misread = (tight.contains("/-") && tight.contains("**"))
-            || tight.split_once('%').is_some_and(|it| it.0.contains('-'));
-        if misread {
-            return Err(format!("the sign of `${{{python:.80}}}` might not come out as in Python"));
-        }
         let mut pieces = python.split("load_yaml(");
         let mut out = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -158,11 +153,12 @@ impl Stager<'_> {
             self.tables.push(format!(r#"<xacro:property name="{name}" value="{path}"/>"#));
             let _ = write!(out, "load_yaml({name}{}", &piece[end..]);
         }
-        Ok(if out.contains("**") { with_signs_as_factors(&out) } else { out })
+        signs::as_in_python(&out)
+            .ok_or_else(|| format!("the sign of `${{{python:.80}}}` might not come out as in Python"))
     }
 }
 
-fn is_word(letter: char) -> bool {
+pub(super) fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
@@ -189,17 +185,4 @@ fn joined_texts(python: &str) -> Vec<&str> {
     } else {
         vec![python]
     }
-}
-
-/// In Python `-x**2` is negative, but the expander squares `-x`. It gets `-1*x**2` right.
-fn with_signs_as_factors(python: &str) -> String {
-    let mut out = String::new();
-    for letter in python.chars() {
-        let before = out.trim_end();
-        let starts_term = before.is_empty() || before.ends_with(['(', '[', ',', '+', '-', '*', '<', '>', '=']);
-        let is_factor = letter == '-' && starts_term && !before.ends_with("**");
-        out.push(letter);
-        out.push_str(if is_factor { "1*" } else { "" });
-    }
-    out
 }

@@ -54,6 +54,26 @@ fn a_package_expands_to_its_robot_and_exports_as_urdf() {
 }
 
 #[test]
+fn remainders_have_pythons_signs() {
+    let pythons_answers = [
+        ("side % 3", 2.0),
+        ("2 - side * 4 % 3 * 2", -2.0),
+        ("n % -4", -1.0),
+        ("-n % 2 ** 2 % 3", 1.0),
+        ("max(side % 5, 1) + (side - n) % 3", 5.0),
+        ("1 if side % 2 == 1 else 2", 1.0),
+        ("2.5e-1*side%1.5", 1.25),
+    ];
+    let properties = r#"<xacro:property name="side" value="-1"/><xacro:property name="n" value="7"/><link"#;
+    for (python, answer) in pythons_answers {
+        let text =
+            quadruped().replacen("<link", properties, 1).replace(r#""40""#, &format!(r#""${{40 + ({python})}}""#));
+        let imported = load_first(&[("test.xacro", text)]).unwrap();
+        assert_eq!(imported.robot.joints[2].actuator.torque_limit_nm, 40.0 + answer, "{python}");
+    }
+}
+
+#[test]
 fn an_absent_include_and_its_macros_are_left_out_with_a_note() {
     let parts = r#"<xacro:include filename="$(find absent_lidar)/lidar.xacro"/><xacro:lidar parent="trunk"/>"#;
     let imported = load_first(&[("test.urdf", with(&quadruped(), parts))]).unwrap();
@@ -84,7 +104,7 @@ fn faults_are_named_and_nothing_runs_on() {
         ("\n\n<a b='${thigh}'/>", &["line 3", "thigh"]),
         ("<a b='$(arg mass)'/>", &["`mass`", "--xacro-arg mass="]),
         ("<a b='$(env PATH)'/>", &["`PATH`", "--xacro-arg"]),
-        ("<a b='${-one % 3}'/>", &["sign"]),
+        ("<a b='${1 / -one ** 2}'/>", &["sign"]),
         ("<a b='${1 + '/>", &["not closed"]),
         ("<a b='${lambda x: x}'/>", &["`lambda`", "not run"]),
         ("<a b='${__import__(\"os\").getcwd()}'/>", &["__import__"]),
