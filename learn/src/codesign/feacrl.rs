@@ -2,12 +2,11 @@
 //! swarm finds best under the current critic. Theirs uses SAC's Q-function and two sets of networks; this uses
 //! PPO's value function and one.
 
-use bodyshop_design::{BoxError, DesignSpace, Method, Objective, Search, search};
+use bodyshop_design::{BoxError, Critic, DesignSpace, Method, Objective, Search, search};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use super::Designer;
-use crate::Agent;
 
 pub(super) struct Feacrl<'a> {
     space: &'a DesignSpace,
@@ -27,7 +26,7 @@ impl Designer for Feacrl<'_> {
         self.exploring.as_ref().unwrap_or(&self.best).clone()
     }
 
-    fn revise(&mut self, critic: &Objective<'_, Agent>, seed: u64) -> Result<(), BoxError> {
+    fn revise(&mut self, critic: &Objective<'_, impl Critic>, seed: u64) -> Result<(), BoxError> {
         if self.exploring.take().is_none() {
             self.exploring = Some(self.space.sample(&mut Pcg64Mcg::seed_from_u64(seed), 1.0));
         } else {

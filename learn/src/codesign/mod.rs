@@ -4,12 +4,14 @@
 
 mod feacrl;
 mod gaussian;
+#[cfg(test)]
+mod known_optimum;
 mod schaff;
 mod transform2act;
 
 use std::fmt;
 
-use bodyshop_design::{BoxError, DesignSpace, Objective};
+use bodyshop_design::{BoxError, Critic, DesignSpace, Objective};
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
@@ -70,7 +72,7 @@ trait Designer {
     fn scored(&mut self, _slot: usize, _total_reward: f32) {}
 
     /// Learns from what it has heard, or from the critic as it now stands.
-    fn revise(&mut self, critic: &Objective<'_, Agent>, seed: u64) -> Result<(), BoxError>;
+    fn revise(&mut self, critic: &Objective<'_, impl Critic>, seed: u64) -> Result<(), BoxError>;
 
     /// Its answer.
     fn best(&self) -> Vec<f32>;

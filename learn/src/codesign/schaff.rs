@@ -3,12 +3,11 @@
 
 use std::collections::HashMap;
 
-use bodyshop_design::{BoxError, DesignSpace, Objective};
+use bodyshop_design::{BoxError, Critic, DesignSpace, Objective};
 use rand_pcg::Pcg64Mcg;
 
 use super::Designer;
 use super::gaussian::{Gaussian, standardised};
-use crate::Agent;
 
 /// Fewer finished episodes than this are kept for the next revision.
 const LEAST_EPISODES: usize = 64;
@@ -43,7 +42,7 @@ impl Designer for Schaff<'_> {
         self.finished.extend(self.running.remove(&slot).map(|point| (point, total_reward)));
     }
 
-    fn revise(&mut self, _: &Objective<'_, Agent>, _: u64) -> Result<(), BoxError> {
+    fn revise(&mut self, _: &Objective<'_, impl Critic>, _: u64) -> Result<(), BoxError> {
         if self.finished.0.len() >= LEAST_EPISODES {
             let (points, returns) = std::mem::take(&mut self.finished);
             self.distribution.ascend(&points, &standardised(&returns), 1.0);

@@ -2,12 +2,11 @@
 //! is the critic's value of the design, and PPO's clipped objective trains it. The skeleton is fixed here and every
 //! episode begins from one start design, so their graph network for this action reduces to a Gaussian.
 
-use bodyshop_design::{BoxError, DesignSpace, Objective};
+use bodyshop_design::{BoxError, Critic, DesignSpace, Objective};
 use rand_pcg::Pcg64Mcg;
 
 use super::Designer;
 use super::gaussian::{Gaussian, standardised};
-use crate::Agent;
 
 const EPOCHS: usize = 8;
 const RATE: f32 = 0.1;
@@ -35,7 +34,7 @@ impl Designer for Transform2Act<'_> {
         design
     }
 
-    fn revise(&mut self, critic: &Objective<'_, Agent>, _: u64) -> Result<(), BoxError> {
+    fn revise(&mut self, critic: &Objective<'_, impl Critic>, _: u64) -> Result<(), BoxError> {
         let actions: Vec<Vec<f32>> = self.actions.drain(..).rev().take(MOST_ACTIONS).collect();
         let designs: Vec<Vec<f32>> = actions.iter().map(|action| self.space.expand(action.iter().copied())).collect();
         let advantages = standardised(&critic.scorer(&vec![0; designs.len()]).values(&designs, critic.minibatch(0))?);
