@@ -44,10 +44,16 @@ impl<'a> BenchScene<'a> {
         self.robots.iter().enumerate().map(group).collect()
     }
 
+    /// One robot takes the form of a long run. Many take that of one episode, or each might wait for a kernel.
+    fn form(&self) -> Result<KernelForm, EngineError> {
+        let steps = if self.robots.len() == 1 { u64::MAX } else { TaskSettings::default().episode_steps.into() };
+        self.form.for_steps(self.gpu, &self.groups(), steps)
+    }
+
     /// Times the bare physics. Every run starts from the stance.
     pub fn physics(&self) -> Result<Measurement, EngineError> {
         let started = Instant::now();
-        let mut physics = Physics::new(self.gpu, &self.groups(), self.form)?;
+        let mut physics = Physics::new(self.gpu, &self.groups(), self.form()?)?;
         physics.step(1)?;
         self.gpu.wait()?;
         let start_seconds = started.elapsed().as_secs_f64();
@@ -76,7 +82,7 @@ impl<'a> BenchScene<'a> {
     /// Times the task at its full level. Episodes run on from one run to the next, so falls and resets are paid for.
     pub fn env(&self) -> Result<Measurement, EngineError> {
         let started = Instant::now();
-        let mut environments = Environments::new(self.gpu, &self.groups(), &TaskSettings::default(), self.form)?;
+        let mut environments = Environments::new(self.gpu, &self.groups(), &TaskSettings::default(), self.form()?)?;
         environments.stagger();
         let layout = environments.layout();
         let rows = [4 * layout.max_joints, 4 * layout.width(), size_of::<Outcome>()].map(|bytes| self.rows(bytes));

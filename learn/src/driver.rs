@@ -3,6 +3,7 @@
 use bodyshop_engine::{Environments, Group, KernelForm, ObservationLayout, TaskSettings};
 use bodyshop_robots::Robot;
 use burn::tensor::Tensor;
+use rayon::prelude::*;
 
 use crate::controller::Controller;
 use crate::network::Bodies;
@@ -23,12 +24,12 @@ impl<'a> Driver<'a> {
     /// loaded with the payload of `task`.
     pub fn new(agent: &'a Agent, robots: &[(&Robot, Vec<u64>)], task: &TaskSettings) -> Result<Self, LearnError> {
         let device = agent.compute.device();
-        let loaded: Vec<Robot> = robots.iter().map(|(robot, _)| robot.carrying(task.payload_kg)).collect();
+        let loaded: Vec<Robot> = robots.par_iter().map(|(robot, _)| robot.carrying(task.payload_kg)).collect();
         let designs: Vec<&Robot> = loaded.iter().collect();
         let groups = Group::sharing(&designs, robots.iter().map(|(_, seeds)| seeds.len()));
         let gpu = agent.compute.gpu();
-        let form =
-            if agent.runs_once { KernelForm::for_one_run(gpu, &groups, task.episode_steps)? } else { KernelForm::Auto };
+        let steps = if agent.runs_once { task.episode_steps.into() } else { u64::MAX };
+        let form = KernelForm::Auto.for_steps(gpu, &groups, steps)?;
         let mut environments = Environments::new(gpu, &groups, task, form)?;
         let seeds: Vec<u64> = robots.iter().flat_map(|(_, seeds)| seeds).copied().collect();
         let slots: Vec<u32> = (0..).zip(robots).flat_map(|(slot, (_, seeds))| vec![slot; seeds.len()]).collect();

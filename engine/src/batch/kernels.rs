@@ -22,34 +22,59 @@ const MIN_UNROLLED_ENVS_MIXED: usize = 16_384;
 /// Compilation time grows faster than the number of bodies.
 const MAX_AUTO_UNROLLED_BODIES: usize = 64;
 
-/// Seconds on lavapipe, as measured on two cores: to compile the table form; to compile an unrolled one, for each body to
-/// the power 1.5; and what the table form adds to a control step of one body.
-const TABLE_COMPILE_S: f64 = 3.7;
-const UNROLLED_COMPILE_S: f64 = 0.03;
-const TABLE_EXTRA_STEP_S: f64 = 0.42e-6;
+/// What each form costs on one kind of adapter, in seconds.
+struct FormCosts {
+    table_compile_s: f64,
+    /// For each body to the power 1.5.
+    unrolled_compile_s: f64,
+    /// What the table adds to a control step of one body.
+    table_extra_step_s: f64,
+    /// Fewer environments take as long as these.
+    busy_envs: usize,
+}
+
+/// As measured on lavapipe with two cores, and on an H100.
+const SOFTWARE_COSTS: FormCosts =
+    FormCosts { table_compile_s: 3.7, unrolled_compile_s: 0.03, table_extra_step_s: 0.42e-6, busy_envs: 1 };
+const GPU_COSTS: FormCosts =
+    FormCosts { table_compile_s: 1.0, unrolled_compile_s: 0.09, table_extra_step_s: 2e-9, busy_envs: 8192 };
 /// A later run finds most of that compiling cached, so the table must win the first run clearly.
 const CLEAR_WIN: f64 = 0.7;
 
 impl KernelForm {
-    /// The form for groups that take this many control steps and are then done with. On a software adapter that is the
-    /// table, if unrolling would take clearly longer than it saves. The choice depends on nothing that is timed.
-    pub fn for_one_run(gpu: &Gpu, groups: &[Group], steps: u32) -> Result<Self, EngineError> {
+    /// This form, for groups that take this many control steps and are then done with. `Auto` becomes the table if
+    /// unrolling would take clearly longer than it saves. Nothing that is timed plays a part.
+    pub fn for_steps(self, gpu: &Gpu, groups: &[Group], steps: u64) -> Result<Self, EngineError> {
         let mut envs: HashMap<Topology, usize> = HashMap::new();
         for group in groups {
             *envs.entry(Structure::of(group.robot)?.topology).or_default() += group.envs;
         }
-        let (mut unrolling_s, mut extra_s, mut table_s) = (0.0, 0.0, TABLE_COMPILE_S);
-        for (topology, envs) in envs {
+        let costs = if gpu.is_software() { SOFTWARE_COSTS } else { GPU_COSTS };
+        let (mut unrolling_s, mut extra_s, mut table_s) = (0.0, 0.0, costs.table_compile_s);
+        for (topology, &own) in &envs {
             let bodies = topology.bodies.len();
-            if envs < MIN_UNROLLED_ENVS_SOFTWARE || bodies > MAX_AUTO_UNROLLED_BODIES {
+            if Self::Auto.unrolls(topology, own, envs.len(), gpu.is_software()) {
+                unrolling_s += costs.unrolled_compile_s * (bodies as f64).powf(1.5);
+                extra_s += costs.table_extra_step_s * (bodies * own.max(costs.busy_envs)) as f64 * steps as f64;
+            } else {
                 // `Auto` compiles the table too.
                 table_s = 0.0;
-            } else {
-                unrolling_s += UNROLLED_COMPILE_S * (bodies as f64).powf(1.5);
-                extra_s += TABLE_EXTRA_STEP_S * (bodies * envs) as f64 * f64::from(steps);
             }
         }
-        Ok(if gpu.is_software() && table_s + extra_s < CLEAR_WIN * unrolling_s { Self::Table } else { Self::Auto })
+        Ok(if self == Self::Auto && table_s + extra_s < CLEAR_WIN * unrolling_s { Self::Table } else { self })
+    }
+
+    /// Whether a topology with this many environments gets a kernel of its own, in a batch of so many topologies.
+    fn unrolls(self, topology: &Topology, envs: usize, topologies: usize, software: bool) -> bool {
+        let least_envs = match topologies {
+            _ if software => MIN_UNROLLED_ENVS_SOFTWARE,
+            1 => MIN_UNROLLED_ENVS_ALONE,
+            _ => MIN_UNROLLED_ENVS_MIXED,
+        };
+        match self {
+            Self::Auto => envs >= least_envs && topology.bodies.len() <= MAX_AUTO_UNROLLED_BODIES,
+            form => form == Self::Unrolled,
+        }
     }
 }
 
@@ -104,15 +129,7 @@ fn choose_unrolled(plan: &BatchLayout, form: KernelForm, software: bool) -> Vec<
     for group in &plan.groups {
         *envs.entry(&group.structure.topology).or_default() += group.envs.len();
     }
-    let least = match form {
-        KernelForm::Auto if software => MIN_UNROLLED_ENVS_SOFTWARE,
-        KernelForm::Auto if envs.len() == 1 => MIN_UNROLLED_ENVS_ALONE,
-        KernelForm::Auto => MIN_UNROLLED_ENVS_MIXED,
-        KernelForm::Table => usize::MAX,
-        KernelForm::Unrolled => 0,
-    };
-    let most_bodies = if form == KernelForm::Auto { MAX_AUTO_UNROLLED_BODIES } else { usize::MAX };
-    let unrolls = |topology: &Topology| envs[topology] >= least && topology.bodies.len() <= most_bodies;
+    let unrolls = |topology: &Topology| form.unrolls(topology, envs[topology], envs.len(), software);
     plan.groups.iter().map(|group| unrolls(&group.structure.topology)).collect()
 }
 

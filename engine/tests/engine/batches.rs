@@ -198,7 +198,7 @@ fn faulty_designs_and_settings_are_refused_and_change_nothing() {
 fn one_short_run_of_many_topologies_takes_the_table_on_a_software_adapter() {
     let robots = ["quadruped", "hexapod", "biped", "humanoid"].map(built_in);
     let groups = robots.each_ref().map(|robot| group(robot, 16));
-    let form = |groups, steps| KernelForm::for_one_run(&GPU, groups, steps).unwrap();
+    let form = |groups, steps| KernelForm::Auto.for_steps(&GPU, groups, steps).unwrap();
     assert_eq!(form(&groups, 1000), if GPU.is_software() { KernelForm::Table } else { KernelForm::Auto });
     assert_eq!([form(&groups, 100_000), form(&groups[..1], 1000)], [KernelForm::Auto; 2]);
 }

@@ -6,7 +6,7 @@ use super::Settings;
 use super::metrics::RobotSums;
 
 /// A shorter run has nothing to gain from annealing, and uses the start of this schedule.
-const SHORTEST_SCHEDULE_STEPS: u64 = 4_000_000;
+pub(super) const SHORTEST_SCHEDULE_STEPS: u64 = 4_000_000;
 const FIRST_POLICY_RATE: f64 = 1e-3;
 const POLICY_RATE_RANGE: [f64; 2] = [1e-5, 1.5e-3];
 /// The share of the running tracking error that one iteration replaces.

@@ -17,6 +17,7 @@ use self::update::Update;
 use super::adam::Adam;
 use super::metrics::RobotSums;
 use super::pool::Pool;
+use super::progress::SHORTEST_SCHEDULE_STEPS;
 use super::rollout::TrainingRollout;
 use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::download;
@@ -53,7 +54,10 @@ impl Job<'_> {
         let envs = self.settings.envs_each(self.robots.len());
         let loaded = self.loaded_robots();
         let groups: Vec<Group> = loaded.iter().map(|robot| Group { robot, envs, slots: 2 * envs }).collect();
-        Ok(Environments::new(self.compute.gpu(), &groups, &self.settings.task, form)?)
+        // A short run takes the form of the whole schedule, so that stopping and going on changes no bit.
+        let steps = self.settings.steps.max(SHORTEST_SCHEDULE_STEPS) / (envs * groups.len()) as u64;
+        let gpu = self.compute.gpu();
+        Ok(Environments::new(gpu, &groups, &self.settings.task, form.for_steps(gpu, &groups, steps)?)?)
     }
 }
 
