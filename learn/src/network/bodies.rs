@@ -15,6 +15,8 @@ use crate::backend::{download, indices, moved_to, ops, upload};
 
 /// A feature that hardly varies in training is not magnified beyond this, or another robot would read as an outlier.
 const LEAST_DEVIATION: f32 = 0.25;
+/// So many designs go through Φ on one core, within its cache.
+const DESIGNS_AT_ONCE: usize = 128;
 
 /// The mean and the deviation of each column of a description.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -110,9 +112,9 @@ impl Tokens {
         Self::new(self.features.clone().select(0, rows), spans.map(|span| span[1]))
     }
 
-    fn joined(&self, later: &Self) -> Self {
-        let counts = self.host_spans.iter().chain(&later.host_spans).map(|span| span[1]);
-        Self::new(Tensor::cat(vec![self.features.clone(), later.features.clone()], 0), counts)
+    fn joined<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let counts = parts.clone().flat_map(|part| &part.host_spans).map(|span| span[1]);
+        Self::new(Tensor::cat(parts.map(|part| part.features.clone()).collect(), 0), counts)
     }
 }
 
@@ -141,8 +143,11 @@ impl Bodies {
     /// All that the policy needs to know about robots as they are.
     pub fn of(robots: &[&Robot], task: &TaskSettings, scaling: &Scaling, device: &Device) -> Self {
         // Φ is hundreds of small operations, which cost less on the host than their launches would.
+        let of_chunk = |robots: &[&Robot]| {
+            Self::new(&describe(robots, &Device::flex()), scaling).with_gaits(robots.iter().copied(), task)
+        };
         let Self { joints, feet, general, signs } =
-            Self::new(&describe(robots, &Device::flex()), scaling).with_gaits(robots.iter().copied(), task);
+            Self::joined(&robots.par_chunks(DESIGNS_AT_ONCE).map(of_chunk).collect::<Vec<_>>());
         let [joints, feet] = [joints, feet]
             .map(|tokens| Tokens::new(moved_to(device, tokens.features), tokens.host_spans.iter().map(|span| span[1])));
         Self { joints, feet, general: moved_to(device, general), signs }
@@ -170,18 +175,21 @@ impl Bodies {
     }
 
     /// Puts `fresh` in the places of `slots`.
-    pub(crate) fn replace(&mut self, slots: &[usize], fresh: &Self) {
+    pub(crate) fn replace(&mut self, slots: &[usize], fresh: Self) {
         let mut order: Vec<usize> = (0..self.signs.len()).collect();
         for (index, &slot) in slots.iter().enumerate() {
             order[slot] = self.signs.len() + index;
         }
-        let both = Self {
-            joints: self.joints.joined(&fresh.joints),
-            feet: self.feet.joined(&fresh.feet),
-            general: Tensor::cat(vec![self.general.clone(), fresh.general.clone()], 0),
-            signs: [self.signs.as_slice(), &fresh.signs].concat(),
-        };
-        *self = both.select(&order);
+        *self = Self::joined(&[self.clone(), fresh]).select(&order);
+    }
+
+    fn joined(parts: &[Self]) -> Self {
+        Self {
+            joints: Tokens::joined(parts.iter().map(|part| &part.joints)),
+            feet: Tokens::joined(parts.iter().map(|part| &part.feet)),
+            general: Tensor::cat(parts.iter().map(|part| part.general.clone()).collect(), 0),
+            signs: parts.iter().flat_map(|part| &part.signs).cloned().collect(),
+        }
     }
 
     /// Each design's first joint and its number of joints.

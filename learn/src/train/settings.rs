@@ -88,7 +88,10 @@ pub struct CurriculumSettings {
 pub struct DesignMix {
     /// The share of designs from the paper's space, where mass, size and motors are free.
     pub paper_share: f64,
-    /// What the others obey.
+    /// The share whose motors range over the built-in table.
+    #[serde(default)]
+    pub motor_share: f64,
+    /// What all but the paper's obey.
     pub constraints: Constraints,
     /// The share of designs that are uniform within the level. The others are shrunk towards the original.
     pub uniform_share: f64,
@@ -104,6 +107,9 @@ pub struct DesignMix {
     /// A quarter carry up to this share of their own mass, besides the task's payload.
     #[serde(default)]
     pub payload_share: f64,
+    /// The share whose joints are servos as MuJoCo models write them: stiffer or softer, damped, and with dry friction.
+    #[serde(default)]
+    pub servo_share: f64,
 }
 
 fn one() -> f64 {
@@ -115,12 +121,14 @@ impl DesignMix {
     pub fn within(constraints: Constraints) -> Self {
         Self {
             paper_share: 0.0,
+            motor_share: 0.0,
             constraints,
             uniform_share: 0.5,
             range: 1.0,
             clock_factor: 1.0,
             gain_factor: 1.0,
             payload_share: 0.0,
+            servo_share: 0.0,
         }
     }
 }
@@ -204,7 +212,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 27] = [
+        let ranges: [(&str, &[f64], f64, f64); 29] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -232,6 +240,8 @@ impl Settings {
             ("designs.gain_factor", &[self.designs.gain_factor], 1.0, 10.0),
             ("designs.payload_share", &[self.designs.payload_share], 0.0, 10.0),
             ("designs.paper_share", &[self.designs.paper_share], 0.0, 1.0),
+            ("designs.motor_share", &[self.designs.motor_share], 0.0, 1.0 - self.designs.paper_share),
+            ("designs.servo_share", &[self.designs.servo_share], 0.0, 1.0),
         ];
         for (name, values, least, most) in ranges {
             if let Some(value) = values.iter().find(|value| !(least..=most).contains(*value)) {
