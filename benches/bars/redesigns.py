@@ -4,6 +4,7 @@ import json
 import statistics
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from harness import Figure, Rig
@@ -24,29 +25,29 @@ FRESH_SEED = 77
 FRESH_EPISODES = 600
 
 
-def redesigned(rig: Rig, name: str, goal: str, *options: str) -> dict[str, Any]:
-    """One robot at full effort, and its result against the retuned original on seeds that the run never used."""
-    out, task = rig.folder(), ("--goal", goal)
-    finished = rig.run("design", rig.real_robots / f"{name}.urdf", "--effort", "full", "--out", out, *task, *options)
-    result = json.loads((out / "results.json").read_text())[0]
-    hardware = [change for change in result["changes"] if change["hardware"]]
+def fresh_gain(rig: Rig, out: Path, result: dict[str, Any]) -> dict[str, Any]:
+    """A result against its retuned original, on seeds that the run never used."""
+    goal, hardware = result["goal"]["name"], [change for change in result["changes"] if change["hardware"]]
     fresh = [0.0, 0.0]
     if hardware:
-        episodes = ("--seed", FRESH_SEED, "--episodes", FRESH_EPISODES, "--model", out / result["model"], *task)
-        baseline = ("--baseline", out / result["retuned_file"])
+        episodes = ("--seed", FRESH_SEED, "--episodes", FRESH_EPISODES, "--model", out / result["model"])
+        baseline = ("--baseline", out / result["retuned_file"], "--goal", goal)
         retuned, redesign = rig.run("eval", out / result["file"], *baseline, *episodes, "--json").json()
         key, sign = ("return", 1) if goal == "walking" else ("electrical_power_w", -1)
         fresh = sorted(sign * 100 * end / retuned[key] for end in redesign["versus"][key])
-    row = {"robot": name, "goal": result["goal"], "fresh": fresh, "hardware": hardware, "seconds": finished.seconds}
+    row = {"robot": Path(result["robot"]).stem, "goal": result["goal"], "fresh": fresh, "hardware": hardware}
     print(json.dumps(row | {"reason": result["reason"]}), file=sys.stderr, flush=True)
     return row
 
 
 def gains(rig: Rig, goal: str, *options: str) -> Iterator[Figure]:
-    rows = []
-    for name in ROBOTS:
-        rows.append(redesigned(rig, name, goal, *options))
-        yield Figure(f"{goal}, {name}: the hardware's gain", statistics.mean(rows[-1]["fresh"]), "%")
+    """All robots as one batch, at full effort."""
+    out, files = rig.folder(), [rig.real_robots / f"{name}.urdf" for name in ROBOTS]
+    finished = rig.run("design", *files, "--effort", "full", "--out", out, "--goal", goal, *options)
+    yield Figure(f"{goal}: redesigning {len(files)} robots", finished.seconds, "s")
+    rows = [fresh_gain(rig, out, result) for result in json.loads((out / "results.json").read_text())]
+    for row in rows:
+        yield Figure(f"{goal}, {row['robot']}: the hardware's gain", statistics.mean(row["fresh"]), "%")
     proven, mean = sum(row["fresh"][0] > 0 for row in rows), statistics.mean(sum(row["fresh"]) / 2 for row in rows)
     yield Figure(f"{goal}: hardware gains proven", proven, "robots", ("at least", 6) if goal == "walking" else None)
     yield Figure(f"{goal}: mean hardware gain", mean, "%", ("at least", 15) if goal == "energy" else None)

@@ -16,8 +16,10 @@ const SCHOOLING_FILE: &str = "training.json";
 /// On a CPU: the most steps that teach one robot to walk, and those added for each further robot, by effort.
 const ADAPTING_STEPS: [[u64; 2]; 2] = [[20_000_000, 200_000], [24_000_000, 2_000_000]];
 const REFIT_STEPS: u64 = 1_000_000;
-/// On a CPU, the steps for each robot that a verifying policy compares.
+/// The steps for each robot that a verifying policy compares.
 const EQUAL_STEPS: u64 = 1_000_000;
+/// The original, the retuned robot and the redesign.
+const RIVALS_EACH: u64 = 3;
 /// The learners that a note names.
 const MOST_NAMED: usize = 5;
 
@@ -119,7 +121,8 @@ impl Studio<'_> {
         model: &Model,
         rivals: &[Robot],
     ) -> Result<(String, Model), JobError> {
-        let budget = (Budget::Exactly(scale(compute) * EQUAL_STEPS * rivals.len() as u64), 0);
+        // Many robots fill a GPU's batches by themselves.
+        let budget = (Budget::Exactly(EQUAL_STEPS * (rivals.len() as u64).max(scale(compute) * RIVALS_EACH)), 0);
         let (file, adapted) = self.train(
             compute,
             model,
