@@ -177,10 +177,11 @@ impl Adaptation<'_> {
             seed: self.seed,
             ppo: Ppo {
                 advantage_decay: 0.9,
-                entropy: [0.001; 2],
+                entropy: [0.002; 2],
+                least_deviation: if start < 1.0 { [0.3, 0.2] } else { [0.2, 0.15] },
                 smoothing: 0.004,
                 fall_penalty: 3.0,
-                kl_target: if start < 1.0 { [0.012, 0.004] } else { [0.006, 0.0015] },
+                kl_target: if start < 1.0 { [0.03, 0.01] } else { [0.01, 0.002] },
                 critic_rate: [6e-4, 3e-4],
                 ..usual.ppo
             },

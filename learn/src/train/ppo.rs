@@ -104,10 +104,16 @@ impl LabelledShard {
         Self { last_actions: shard.samples.last_actions(shard.bodies.most_joints()), shard, targets }
     }
 
-    pub fn policy_gradient(&self, policy: &PolicyNet, weights: &Weights, settings: &Ppo) -> Gradient {
+    pub fn policy_gradient(
+        &self,
+        policy: &PolicyNet,
+        weights: &Weights,
+        settings: &Ppo,
+        least_deviation: f64,
+    ) -> Gradient {
         let (RolloutShard { samples, bodies, actions, .. }, weights) = (&self.shard, weights.tracked());
         let now = policy.act(&weights, &policy.prepare(&weights, bodies), bodies, samples);
-        let loss = surrogate(&now, [actions, &self.last_actions, &self.targets], settings);
+        let loss = surrogate(&now, [actions, &self.last_actions, &self.targets], settings, least_deviation);
         Gradient::of(&weights, now.0, loss)
     }
 

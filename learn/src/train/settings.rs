@@ -51,6 +51,11 @@ pub struct Ppo {
     pub clip: f64,
     /// The weight of the entropy, summed over joints, at curriculum levels 0 and 1.
     pub entropy: [f64; 2],
+    /// A joint that explores with less deviation than this is drawn back up. Once exploration has died down, every small
+    /// step spends the whole divergence and the policy stops learning; an entropy that prevents that on six joints
+    /// drowns thirty in noise.
+    #[serde(default)]
+    pub least_deviation: [f64; 2],
     /// The weight at level 1 of the mean action's squared change, summed over joints. The reward asks for the same,
     /// but through noisy advantages, and not at all once it has fallen to zero.
     pub smoothing: f64,
@@ -170,6 +175,7 @@ impl Settings {
                 advantage_decay: 0.95,
                 clip: 0.2,
                 entropy: [0.004, 0.002],
+                least_deviation: [0.3, 0.1],
                 smoothing: 0.01,
                 fall_penalty: 3.0,
                 gradient_norm: 1.0,
@@ -212,7 +218,7 @@ impl Settings {
     /// Refuses values that cannot train.
     pub fn check(&self) -> Result<(), LearnError> {
         let Self { ppo, curriculum, .. } = self;
-        let ranges: [(&str, &[f64], f64, f64); 29] = [
+        let ranges: [(&str, &[f64], f64, f64); 30] = [
             ("steps", &[self.steps as f64], 1.0, 1e15),
             ("envs", &[self.envs as f64], 1.0, 4e6),
             ("seed", &[self.seed as f64], 0.0, 9e18),
@@ -224,6 +230,7 @@ impl Settings {
             ("ppo.advantage_decay", &[ppo.advantage_decay], 0.0, 1.0),
             ("ppo.clip", &[ppo.clip], 1e-3, 1.0),
             ("ppo.entropy", &ppo.entropy, 0.0, 1.0),
+            ("ppo.least_deviation", &ppo.least_deviation, 0.0, 2.0),
             ("ppo.smoothing", &[ppo.smoothing], 0.0, 10.0),
             ("ppo.fall_penalty", &[ppo.fall_penalty], 0.0, 100.0),
             ("ppo.gradient_norm", &[ppo.gradient_norm], 1e-3, 1e6),

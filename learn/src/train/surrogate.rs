@@ -9,6 +9,8 @@ use crate::network::{Actions, HEADS};
 
 /// Keeps one very unlikely action from overflowing the ratio.
 const LARGEST_LOG_RATIO: f32 = 10.0;
+/// What a joint's entropy gains in weight for each unit that its log deviation is short of the least.
+const PULL_TO_LEAST_DEVIATION: f32 = 0.03;
 
 /// The columns of a row of targets. A row with no weight teaches nothing.
 const WEIGHT: usize = 0;
@@ -80,6 +82,7 @@ fn surrogate_row(
     clip: f32,
     easiest_entropy: f32,
     hardest_entropy: f32,
+    least_log_deviation: f32,
     smoothing: f32,
 ) {
     let weight = targets[row * TARGETS + WEIGHT];
@@ -106,7 +109,8 @@ fn surrogate_row(
         gradient[at] = weight
             * (of_likelihood * noise * sharpness
                 + 2.0 * level * smoothing * (gaussians[at] - last[row * width + joint]));
-        gradient[at + width] = weight * (of_likelihood * (noise * noise - 1.0) - bonus);
+        let pull = PULL_TO_LEAST_DEVIATION * (least_log_deviation - gaussians[at + width]).max(0.0);
+        gradient[at + width] = weight * (of_likelihood * (noise * noise - 1.0) - bonus - pull);
     }
     measures[3 * row] = -weight * free.min(clipped);
     measures[3 * row + 1] = weight * (ratio - 1.0 - log_ratio);
@@ -115,7 +119,8 @@ fn surrogate_row(
 item_kernel!(
     fn surrogate_rows = surrogate_row(
         [gaussians, taken, last, targets] -> [gradient, measures],
-        width: usize, taken_width: usize, clip: f32, easiest_entropy: f32, hardest_entropy: f32, smoothing: f32
+        width: usize, taken_width: usize, clip: f32, easiest_entropy: f32, hardest_entropy: f32,
+        least_log_deviation: f32, smoothing: f32
     )
 );
 
@@ -129,7 +134,7 @@ pub struct Loss {
 }
 
 /// Scores what [`draw`] gave under the policy as it is `now`. `last` holds the actions of the step before.
-pub fn surrogate(now: &Actions, [taken, last, targets]: [&Tensor<2>; 3], settings: &Ppo) -> Loss {
+pub fn surrogate(now: &Actions, [taken, last, targets]: [&Tensor<2>; 3], settings: &Ppo, least_deviation: f64) -> Loss {
     let (gaussians, [rows, width], [easiest, hardest]) =
         (now.0.clone().without_autodiff(), now.shape(), settings.entropy);
     let [gradient, measures] = surrogate_rows(
@@ -141,6 +146,7 @@ pub fn surrogate(now: &Actions, [taken, last, targets]: [&Tensor<2>; 3], setting
         settings.clip as f32,
         easiest as f32,
         hardest as f32,
+        (least_deviation as f32).ln().max(f32::MIN),
         settings.smoothing as f32,
     );
     Loss { gradient, measures: column_sums(measures) }
@@ -208,10 +214,13 @@ mod tests {
             let (entropy, [easiest, hardest]) = (now[1].clone().sum_dim(1), settings.entropy);
             let bonus = entropy.clone() * (level.clone() * (hardest - easiest) + easiest);
             let jerk = (now[0].clone() - last.clone()).square().sum_dim(1) * level * settings.smoothing;
-            let gradients = ((clipped.clone() - bonus + jerk) * weight.clone()).backward();
+            let shortfall = (-now[1].clone() + 0.7f32.ln()).clamp_min(0.0).square().sum_dim(1);
+            let gradients = ((clipped.clone() - bonus + jerk + shortfall * 0.5 * PULL_TO_LEAST_DEVIATION)
+                * weight.clone())
+            .backward();
             let measures = Tensor::cat(vec![clipped, ratio.clone() - 1.0 - ratio.log(), entropy], 1) * weight;
 
-            let fused = surrogate(&joined(&now), [&taken, &last, &targets], &settings);
+            let fused = surrogate(&joined(&now), [&taken, &last, &targets], &settings, 0.7);
             assert_close(taken.narrow(1, 0, SHAPE[1]), action);
             assert_close(fused.measures, measures.sum_dim(0));
             assert_close(fused.gradient, joined(&now.map(|input| input.grad(&gradients).unwrap())).0);

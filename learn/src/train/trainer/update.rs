@@ -46,8 +46,9 @@ impl Trainer<'_> {
 
     fn gradient(&self, network: Network, minibatch: &[LabelledShard]) -> Gradient {
         let (weights, (policy, critic), settings) = (self.weights(network), &self.nets, &self.job.settings.ppo);
+        let least_deviation = self.progress.scheduled(settings.least_deviation);
         let parts = self.job.compute.map(minibatch, |shard| match network {
-            Network::Policy => shard.policy_gradient(policy, &weights, settings),
+            Network::Policy => shard.policy_gradient(policy, &weights, settings, least_deviation),
             Network::Critic => shard.critic_gradient(critic, &weights),
         });
         parts.into_iter().reduce(std::ops::Add::add).expect("a minibatch has at least one environment")
