@@ -23,6 +23,7 @@ Vector = NDArray[np.float64]
 
 # A robot has fallen below this share of its standing height, or past this tilt.
 FALL_HEIGHT, FALL_TILT_RAD = 0.4, 1.2
+GROUND_GROUP = 2
 
 
 class Policy:
@@ -72,13 +73,23 @@ def load_scene(file: Path, policy: Policy) -> tuple[Any, Any]:
     model = mujoco.MjModel.from_xml_path(str(file))
     model.body_mass[1] += float(policy.metadata["payload_kg"])
     model.body_inertia[1] += float(policy.metadata["payload_inertia_kgm2"])
+    model.geom_group[model.geom_bodyid == 0] = GROUND_GROUP
     data = mujoco.MjData(model)
     mujoco.mj_setConst(model, data)
     return model, data
 
 
+def height_m(model: Any, data: Any) -> float:
+    """The IMU's height over the mean of the ground under the feet."""
+    ground, hit, down = np.eye(6, dtype=np.uint8)[GROUND_GROUP], np.zeros(1, np.int32), np.array([0.0, 0.0, -1.0])
+    top_m = data.site("imu").xpos[2]
+    feet = data.geom_xpos[np.maximum(model.pair_geom1, model.pair_geom2)]
+    depths_m = [mujoco.mj_ray(model, data, np.array([x, y, top_m]), down, ground, 1, -1, hit) for x, y, _ in feet]
+    return float(np.mean(depths_m))
+
+
 def walk(model: Any, data: Any, policy: Policy, command: Vector, seconds: float, viewer: Any) -> dict[str, float]:
-    """Means over the control steps. The robot starts again after each fall."""
+    """Means over the control steps, and the most that the trunk rose. The robot starts again after each fall."""
     joints = [model.joint(name) for name in policy.joint_names]
     angles, speeds = [joint.qposadr[0] for joint in joints], [joint.dofadr[0] for joint in joints]
     motors = [model.actuator(name).id for name in policy.joint_names]
@@ -89,9 +100,10 @@ def walk(model: Any, data: Any, policy: Policy, command: Vector, seconds: float,
         policy.reset()
         mujoco.mj_resetDataKeyframe(model, data, model.key("home").id)
         mujoco.mj_forward(model, data)
-        return float(data.site("imu").xpos[2])
+        return height_m(model, data)
 
     standing_m, falls, rows = stand_up(), 0, []
+    start_m, climb_m = data.qpos[2], 0.0
     for _ in range(max(1, round(seconds / policy.step_s))):
         started = time.perf_counter()
         gravity = -data.xmat[1].reshape(3, 3)[2]
@@ -108,7 +120,8 @@ def walk(model: Any, data: Any, policy: Policy, command: Vector, seconds: float,
         velocity_mps, imu = data.sensor("velocity").data, data.site("imu")
         error_mps = np.abs(velocity_mps[:2] - command[:2]).mean()
         rows.append([error_mps, velocity_mps[0] * np.sign(command[0]), power_w, heat_w])
-        if imu.xpos[2] < FALL_HEIGHT * standing_m or imu.xmat[8] < np.cos(FALL_TILT_RAD):
+        climb_m = max(climb_m, data.qpos[2] - start_m)
+        if height_m(model, data) < FALL_HEIGHT * standing_m or imu.xmat[8] < np.cos(FALL_TILT_RAD):
             falls += 1
             stand_up()
         if viewer is not None:
@@ -117,7 +130,7 @@ def walk(model: Any, data: Any, policy: Policy, command: Vector, seconds: float,
             viewer.sync()
             time.sleep(max(0.0, started + policy.step_s - time.perf_counter()))
     names = ["tracking_error_mps", "speed_mps", "electrical_power_w", "heat_w"]
-    return dict(zip(names, np.mean(rows, axis=0).tolist(), strict=True)) | {"falls": falls}
+    return dict(zip(names, np.mean(rows, axis=0).tolist(), strict=True)) | {"falls": falls, "climb_m": climb_m}
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ import commands
 import learner
 import redesigns
 import simulator
+import terrain
 from harness import WORKSPACE, Rig
 
 GROUPS = {
@@ -23,6 +24,9 @@ GROUPS = {
     "mixed": simulator.mixed,
     "task": simulator.task,
     "start": simulator.start,
+    "terrain-accuracy": terrain.accuracy,
+    "terrain-speed": terrain.speed,
+    "terrain-learning": terrain.learning,
     "training": learner.training,
     "first-update": learner.first_update,
     "update": learner.update,

@@ -4,7 +4,7 @@ use bodyshop_benches::{BenchScene, Timing, seconds};
 use bodyshop_design::{
     BoxError, Constraints, DesignSpace, Evaluator, Method, Objective, PAPER_PENALTY, Search, Trial, robots_of, search,
 };
-use bodyshop_engine::{Environments, Gpu, KernelForm, Outcome, TaskSettings, stands};
+use bodyshop_engine::{Environments, Gpu, KernelForm, Outcome, Surface, TaskSettings, stands};
 use bodyshop_learn::train::{Job, RandomDesigns, Settings, Trainer};
 use bodyshop_learn::{Agent, Alone, Compute, Model};
 use bodyshop_robots::render::contact_sheet;
@@ -62,7 +62,7 @@ impl Stages<'_> {
         if !["environments", "set_designs", "step_host", "snapshot"].iter().any(|stage| self.wants(stage)) {
             return Ok(());
         }
-        let groups = BenchScene { gpu, robots, envs, form: KernelForm::Auto }.groups();
+        let groups = BenchScene { gpu, robots, envs, form: KernelForm::Auto, surface: &Surface::Flat }.groups();
         let new = || Ok(Environments::new(gpu, &groups, &TaskSettings::default(), KernelForm::Auto)?);
         self.time("environments", new)?;
         let mut environments: Environments = new()?;

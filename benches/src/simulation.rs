@@ -3,7 +3,9 @@
 use std::iter;
 use std::time::Instant;
 
-use bodyshop_engine::{EngineError, Environments, Gpu, Group, KernelForm, Outcome, Physics, State, TaskSettings};
+use bodyshop_engine::{
+    EngineError, Environments, Gpu, Group, KernelForm, Outcome, Physics, State, Surface, TaskSettings,
+};
 use bodyshop_robots::{Joint, Robot};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -30,6 +32,8 @@ pub struct BenchScene<'a> {
     pub envs: usize,
     /// The form of the kernels.
     pub form: KernelForm,
+    /// The ground.
+    pub surface: &'a Surface,
 }
 
 impl<'a> BenchScene<'a> {
@@ -50,15 +54,20 @@ impl<'a> BenchScene<'a> {
         self.form.for_steps(self.gpu, &self.groups(), steps)
     }
 
-    /// Times the bare physics. Every run starts from the stance.
+    /// Times the bare physics. Every run starts from the stance, at points all over a ground that repeats.
     pub fn physics(&self) -> Result<Measurement, EngineError> {
         let started = Instant::now();
-        let mut physics = Physics::new(self.gpu, &self.groups(), self.form()?)?;
+        let mut physics =
+            Physics::on(self.gpu, &self.groups(), &vec![self.surface.clone(); self.robots.len()], self.form()?)?;
         physics.step(1)?;
         self.gpu.wait()?;
         let start_seconds = started.elapsed().as_secs_f64();
 
-        let stances: Vec<_> = self.robot_of_each_env().map(State::standing).collect();
+        let (ground, mut rng) = (self.surface.ground(), Pcg64Mcg::seed_from_u64(0));
+        let mut place_m = || ground.period_m.unwrap_or(0.0) * rng.random_range(-0.5..0.5);
+        let places: Vec<_> = self.robot_of_each_env().map(|robot| (robot, [place_m(), place_m()])).collect();
+        let stances: Vec<_> =
+            places.into_par_iter().map(|(robot, at_m)| State::standing_on(robot, &ground, at_m.into())).collect();
         let targets =
             self.inputs(physics.max_joints(), |_, joint, noise_rad| joint.actuator.nominal_rad + noise_rad)?;
         let timing = Timing::of(|| {
@@ -82,7 +91,8 @@ impl<'a> BenchScene<'a> {
     /// Times the task at its full level. Episodes run on from one run to the next, so falls and resets are paid for.
     pub fn env(&self) -> Result<Measurement, EngineError> {
         let started = Instant::now();
-        let mut environments = Environments::new(self.gpu, &self.groups(), &TaskSettings::default(), self.form()?)?;
+        let task = TaskSettings { terrain: self.surface.clone().into(), ..TaskSettings::default() };
+        let mut environments = Environments::new(self.gpu, &self.groups(), &task, self.form()?)?;
         environments.stagger();
         let layout = environments.layout();
         let rows = [4 * layout.max_joints, 4 * layout.width(), size_of::<Outcome>()].map(|bytes| self.rows(bytes));

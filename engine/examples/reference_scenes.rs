@@ -4,8 +4,9 @@ use std::error::Error;
 use std::f64::consts::FRAC_PI_2;
 use std::path::PathBuf;
 
+use bodyshop_robots::ground::{Block, Ground, Obstacle, Surface};
 use bodyshop_robots::{Geometry, Imported, Pose, Robot, Shape, export, families, import_urdf, motors};
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("give a folder to write into")?);
@@ -14,12 +15,34 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["quadruped", "biped", "humanoid", "hexapod"].map(built_in).into_iter().collect::<Result<Vec<_>, _>>()?;
     robots.extend([with_odd_feet(robots[0].clone()), with_flat_odd_feet(robots[1].clone())]);
     robots.extend([with_real_motors(robots[0].clone())]);
-    for imported in &robots {
-        let path = folder.join(&*imported.robot.name);
-        std::fs::write(path.with_extension("xml"), export::mjcf(imported, &imported.robot)?.text)?;
-        std::fs::write(path.with_extension("json"), serde_json::to_string(&imported.robot)?)?;
+    let mut scenes: Vec<_> = robots.iter().map(|imported| (imported.clone(), Ground::default())).collect();
+    let slope = Ground { gradient: DVec2::new(0.2, -0.15), height_m: 0.1, ..Ground::default() };
+    for (robot, name, ground) in [(0, "boxes", boxes()), (4, "slope", slope.clone()), (5, "slope", slope)] {
+        let mut imported = robots[robot].clone();
+        imported.robot.name = format!("uneven-{name}-{}", imported.robot.name).into();
+        scenes.push((imported, ground));
+    }
+    for (imported @ Imported { robot, .. }, ground) in &scenes {
+        let path = folder.join(&*robot.name);
+        std::fs::write(path.with_extension("xml"), export::mjcf_on(imported, robot, ground)?.text)?;
+        std::fs::write(
+            path.with_extension("json"),
+            serde_json::json!({ "robot": robot, "ground": ground }).to_string(),
+        )?;
     }
     Ok(())
+}
+
+/// One pyramid of steps, some stones, and a ramp that lies askew on its side.
+fn boxes() -> Ground {
+    let near = |obstacle, size, x_m, reach_m| {
+        Surface::Generated(obstacle, size).ground().blocks_within(DVec2::new(x_m, 0.0), reach_m)
+    };
+    let rotation = DQuat::from_rotation_z(0.5) * DQuat::from_rotation_y(1.3);
+    let world_from_block = Pose { position_m: DVec3::new(-1.0, 1.5, 0.0), rotation };
+    let ramp = Block { world_from_block, half_size_m: DVec3::new(0.06, 0.3, 0.4) };
+    let blocks = [near(Obstacle::Steps, 0.08, 1.9, 0.1), near(Obstacle::Rough, 0.05, -1.0, 0.3), vec![ramp]].concat();
+    Ground { blocks, ..Ground::default() }
 }
 
 /// A capsule, a cylinder, three spheres and a box; with springs, skewed hinges, less friction and a displaced root.

@@ -32,14 +32,16 @@ mod task;
 
 pub use batch::{Group, KernelForm, State};
 pub use bodyshop_robots::Goal;
+pub use bodyshop_robots::ground::{Ground, Obstacle, Surface, Terrain};
 pub use bodyshop_shaders::layout::{
-    Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, JointMeter, JointObservation, Noise,
-    PHYSICS_STEP_S, RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
+    Disturbances, FootObservation, GRAVITY_MPS2, GeneralObservation, GroundObservation, GroundSums, JointMeter,
+    JointObservation, Noise, PHYSICS_STEP_S, RewardTerms, SUBSTEPS, Statistics as EnvStatistics, Status,
 };
 pub use error::EngineError;
 pub use gpu::Gpu;
 pub use model::{MAX_SHAPES, structure_classes};
 pub use physics::{
-    Answer, Case, Cases, MAX_CASE_STEPS, Physics, SelfCheck, SolverReport, self_check, simulate, stands,
+    Answer, Case, Cases, MAX_CASE_STEPS, Physics, SelfCheck, SolverReport, self_check, self_check_on_flat, simulate,
+    stands,
 };
 pub use task::{Environments, ObservationLayout, Outcome, TaskSettings, Units};

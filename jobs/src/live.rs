@@ -1,6 +1,6 @@
 //! The real engine and policy, behind the explorer's traits.
 
-use bodyshop_engine::{State, TaskSettings};
+use bodyshop_engine::{Ground, State, TaskSettings};
 use bodyshop_learn::{Agent, Driver};
 use bodyshop_robots::{Pose, Robot};
 use bodyshop_view::BoxError;
@@ -13,7 +13,14 @@ pub struct Live(pub Agent);
 /// No noise, no random pushes and no time limit: only the viewer disturbs a robot.
 fn undisturbed(task: &TaskSettings) -> TaskSettings {
     let TaskSettings { noise, disturbances, .. } = TaskSettings::calm();
-    TaskSettings { episode_steps: 1_000_000_000, single_episode: false, noise, disturbances, ..task.clone() }
+    TaskSettings {
+        episode_steps: 1_000_000_000,
+        single_episode: false,
+        terrain: task.terrain.shown().into(),
+        noise,
+        disturbances,
+        ..task.clone()
+    }
 }
 
 impl Simulator for Live {
@@ -22,7 +29,9 @@ impl Simulator for Live {
         let mut walk = Walk {
             driver: Driver::new(&self.0, &seeded, &undisturbed(self.0.task()))?,
             walkers: vec![Walker::default(); robots.len()],
+            is_flat: self.0.task().terrain.is_flat(),
         };
+        walk.driver.environments.start_head_on();
         walk.reset()?;
         Ok(Box::new(walk))
     }
@@ -30,11 +39,17 @@ impl Simulator for Live {
     fn top_speed_mps(&self, robot: &Robot) -> f64 {
         self.0.task().command_limits(robot)[0].into()
     }
+
+    fn ground(&self) -> Ground {
+        self.0.task().terrain.shown().ground()
+    }
 }
 
 struct Walk<'a> {
     driver: Driver<'a>,
     walkers: Vec<Walker>,
+    /// Uneven ground is not turned with the robot, which starts head on instead.
+    is_flat: bool,
 }
 
 #[derive(Clone, Default)]
@@ -64,7 +79,8 @@ impl Simulation for Walk<'_> {
                 if statistics.episodes > 0 {
                     *walker = Walker { falls: walker.falls + 1, ..Walker::default() };
                 } else if walker.stage_from_world.is_none() {
-                    walker.stage_from_world = Some(environments.poses()?[env].world_from_base.inverse());
+                    let start = environments.poses()?[env].world_from_base;
+                    walker.stage_from_world = Some(if self.is_flat { start.inverse() } else { DQuat::IDENTITY });
                 }
             }
         }

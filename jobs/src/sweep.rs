@@ -164,8 +164,8 @@ pub fn sweep(job: &SweepJob, compute: &Compute, listener: &dyn Listener) -> Resu
     for &number in &job.export {
         let (robot, formats) = (&designs[number].robot, [Format::Urdf, Format::Mjcf]);
         let (stem, policy) = (format!("{}_{number}", robot.name), model.onnx(robot, &job.task));
-        let written =
-            export::write_with_policy(&imported, robot, &out.join(EXPORTS_FOLDER), &stem, &formats, Some(policy));
+        let extras = export::Extras { ground: job.task.terrain.shown().ground(), policy: Some(policy) };
+        let written = export::write_with(&imported, robot, &out.join(EXPORTS_FOLDER), &stem, &formats, extras);
         files.extend(written.map_err(|error| JobError::BadInput(error.to_string()))?.files);
     }
     Ok(SweepResult { designs, headline: report.lead, files })

@@ -17,6 +17,7 @@ mod evaluation;
 mod model;
 pub mod network;
 mod onnx;
+mod passing;
 mod search;
 mod seeds;
 pub mod train;

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use bodyshop_engine::TaskSettings;
+use bodyshop_engine::{Obstacle, TaskSettings};
 use bodyshop_robots::Robot;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -16,7 +16,7 @@ use crate::train::DesignMix;
 const FORMAT: ArchiveFormat = ArchiveFormat { name: "model", version: 2 };
 /// Ten times the largest preset.
 const LARGEST_FILE_BYTES: u64 = 256 << 20;
-/// A speed, or a mass with its payload, may pass those of training by this share.
+/// A speed, an obstacle, or a mass with its payload, may pass those of training by this share.
 const LEEWAY: f64 = 0.05;
 
 /// One stretch of training that a model went through.
@@ -26,6 +26,9 @@ pub struct TrainingRecord {
     pub robots: Vec<String>,
     /// The curriculum level that each of them reached.
     pub levels: Vec<f32>,
+    /// The slope in degrees, and the roughness and the steps in metres, that each reached; empty on flat ground.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grounds: Vec<[f64; 3]>,
     /// The designs that it trained on.
     pub designs: DesignMix,
     /// The task that it trained on.
@@ -63,6 +66,21 @@ impl ModelCard {
         records.rev().find(|(name, _)| *name == robot).map_or(0.0, |(_, &level)| level)
     }
 
+    /// The largest slope, roughness and steps that the policy trained on with a robot of this name. For a robot that a
+    /// run lacked, the median of that run's robots stands in.
+    pub fn ground_of(&self, robot: &str) -> [f64; 3] {
+        let reached = |record: &TrainingRecord, obstacle: usize| {
+            let mut sizes: Vec<f64> = record.grounds.iter().map(|sizes| sizes[obstacle]).collect();
+            let place = record.robots.iter().position(|name| name == robot).unwrap_or_else(|| {
+                sizes.sort_by(f64::total_cmp);
+                sizes.len() / 2
+            });
+            sizes.get(place).copied()
+        };
+        let records = self.training.iter().filter(|record| !record.critic_only);
+        std::array::from_fn(|obstacle| records.clone().filter_map(|it| reached(it, obstacle)).fold(0.0, f64::max))
+    }
+
     /// What a task asks of a robot that the policy was never trained for, if anything.
     pub fn untrained(&self, task: &TaskSettings, robot: &Robot) -> Option<String> {
         let (mut speed_mps, mut payload_kg) = (0.0_f32, 0.0_f64);
@@ -73,6 +91,14 @@ impl ModelCard {
             speed_mps = speed_mps.max(own.fastest_command_mps(robot));
             let varied_kg = record.designs.payload_share * robot.mass_kg();
             payload_kg = payload_kg.max(varied_kg + if met { own.payload_kg } else { 0.0 });
+        }
+        let mut grounds = Obstacle::ALL.into_iter().zip(task.terrain.sizes()).zip(self.ground_of(&robot.name));
+        if let Some(((obstacle, asked), trained)) =
+            grounds.find(|((_, asked), trained)| *asked > (1.0 + LEEWAY) * trained)
+        {
+            let trained =
+                if trained > 0.0 { format!("up to {}", obstacle.describe(trained)) } else { "without that".into() };
+            return Some(format!("the ground has {}, and the model was trained {trained}", obstacle.describe(asked)));
         }
         let asked_mps = task.fastest_command_mps(robot);
         if asked_mps > (1.0 + LEEWAY as f32) * speed_mps {
@@ -165,7 +191,7 @@ impl Model {
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
         let (archive, card): (Archive, ModelCard) = Archive::decode(FORMAT, bytes)?;
-        let shape = NetworkShape { extended: card.shape.extended, ..card.shape.preset.shape() };
+        let shape = card.shape.sized(card.shape.preset);
         if card.shape != shape || !card.scaling.is_whole() || card.task.check().is_err() {
             return Err(Unreadable::Damaged(
                 "its network shape, feature scaling or task is not one that bodyshop writes".into(),

@@ -47,9 +47,11 @@ fn extend(flat: &[f32], old: &ParameterLayout, new: &ParameterLayout) -> Vec<f32
 }
 
 impl Model {
-    /// This model with its preset's present inputs and values. Its old outputs stay as they are.
-    pub(crate) fn extended(&self) -> Self {
-        let shape = self.card.shape.preset.shape();
+    /// This model with its preset's present inputs and values, and if `uneven` a critic that sees the ground. Its old
+    /// outputs stay as they are.
+    pub(crate) fn extended(&self, uneven: bool) -> Self {
+        let shape =
+            NetworkShape { sees_ground: uneven || self.card.shape.sees_ground, ..self.card.shape.preset.shape() };
         let (old, new) = (layouts(&self.card.shape), layouts(&shape));
         Self {
             policy: extend(&self.policy, &old[0], &new[0]),
@@ -63,7 +65,7 @@ impl Model {
         match (self.card.shape.preset, preset) {
             (from, to) if from == to => Ok(self),
             (Preset::Small, Preset::Wide) => {
-                let shape = NetworkShape { extended: self.card.shape.extended, ..preset.shape() };
+                let shape = self.card.shape.sized(preset);
                 let mut rng = seeds::generator(0, Purpose::Weights, 0);
                 let (old, new) = (layouts(&self.card.shape), layouts(&shape));
                 Ok(Self {

@@ -70,6 +70,10 @@ pub struct RobotResult {
     pub motor_loads: Vec<MotorLoad>,
     /// How long the original, the retuned original and the result walk on the battery that was named.
     pub battery_minutes: Option<[f64; 3]>,
+    /// On uneven ground, the steepest slope that each of the three passes in 90% of episodes.
+    pub steepest_slope_deg: Option<[f64; 3]>,
+    /// The same of the highest step.
+    pub highest_step_m: Option<[f64; 3]>,
     /// The one forward command of every episode, for the goal of speed.
     pub command_mps: Option<f32>,
     /// The gain in return of the search through the critic alone, before rollouts refined it.
@@ -104,6 +108,8 @@ impl RobotResult {
             ("speed reached, m/s", newer(|it| it.speed_mps)),
             ("tracking error, m/s", each(|it| it.tracking_error_mps)),
             ("falls, %", each(|it| 100.0 * it.fall_rate)),
+            ("steepest slope passed, °", self.steepest_slope_deg),
+            ("highest step passed, cm", self.highest_step_m.map(|heights_m| heights_m.map(|it| 100.0 * it))),
             ("mass, kg", self.original_mass_kg.zip(self.mass_kg).map(|(before, after)| [before, before, after])),
         ];
         figures.into_iter().filter_map(|(name, values)| Some((name, values?))).collect()

@@ -34,6 +34,12 @@ pub struct Study {
     /// What the original, the retuned original and the redesign ask of their motors.
     #[serde(default)]
     pub duties: Vec<Duty>,
+    /// The steepest slope that each of the three passes in 90% of episodes; empty if the task's ground is flat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steepest_slopes_deg: Vec<f64>,
+    /// The same of the highest step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub highest_steps_m: Vec<f64>,
 }
 
 impl Study {
@@ -50,7 +56,15 @@ impl Study {
             model: None,
             obstacle: None,
             duties: Vec::new(),
+            steepest_slopes_deg: Vec::new(),
+            highest_steps_m: Vec::new(),
         }
+    }
+
+    /// The original, the retuned original and the redesign; none if the robot does not walk.
+    pub fn robots(&self) -> Vec<&Robot> {
+        let rivals = self.retuned.as_ref().zip(self.redesign.as_ref());
+        rivals.map_or(Vec::new(), |(retuned, redesign)| vec![&self.original, &retuned.robot, &redesign.robot])
     }
 
     /// Whether a run of version 1 made it, which had no retuned robot and another default space.

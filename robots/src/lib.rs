@@ -10,6 +10,7 @@ pub mod families;
 mod figures;
 pub mod files;
 mod goal;
+pub mod ground;
 mod import;
 mod inertial;
 mod kinematics;

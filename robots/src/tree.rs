@@ -4,6 +4,7 @@
 
 use glam::DVec3;
 
+use crate::ground::Ground;
 use crate::{Geometry, Inertial, Pose};
 
 /// The most links that a file may have.
@@ -24,6 +25,8 @@ pub struct LinkTree {
     pub loops: Vec<Loop>,
     /// Foot friction, where the file states it.
     pub ground_friction: Option<f64>,
+    /// The ground of the scene that the file puts the robot in.
+    pub ground: Ground,
     /// The root's pose in the world in the file's own stance, where it has one.
     pub world_from_root: Option<Pose>,
     /// Where the file puts its IMU, in the root's frame.

@@ -22,6 +22,9 @@ const PHYSICS_STAGES: &str = stages!(
     "physics/articulated",
     "physics/step"
 );
+const FLAT_STAGES: &str = stages!("physics/flat");
+const UNEVEN_STAGES: &str = stages!("physics/ground", "physics/outlines", "physics/uneven");
+const TERRAIN_STAGES: &str = stages!("task/terrain");
 const PHYSICS_ENTRY: &str = stages!("physics/main");
 const TASK_STAGES: &str = stages!(
     "task/random",
@@ -86,6 +89,8 @@ pub struct Kernel {
     /// Whether to copy the design into private variables once for each dispatch. That pays where a buffer load is
     /// dearer than a spilled register, as on a software adapter.
     pub preload: bool,
+    /// Whether the ground is read from the design buffer. Otherwise it is the plane z = 0, and costs nothing.
+    pub uneven: bool,
 }
 
 impl Kernel {
@@ -95,6 +100,8 @@ impl Kernel {
             Program::Physics => PHYSICS_ENTRY,
             Program::Task => TASK_STAGES,
         };
+        let ground = if self.uneven { UNEVEN_STAGES } else { FLAT_STAGES };
+        let terrain = if self.uneven && self.program == Program::Task { TERRAIN_STAGES } else { "" };
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         let values = context! {
@@ -105,9 +112,10 @@ impl Kernel {
             capacity => self.capacity,
             lanes => self.lanes,
             preload => self.preload,
+            uneven => self.uneven,
             terms => RewardTerms::TYPE.fields().iter().map(|(name, _)| *name).collect::<Vec<_>>(),
         };
-        let stages = templates.render_str(&[PHYSICS_STAGES, rest].concat(), values);
+        let stages = templates.render_str(&[PHYSICS_STAGES, ground, rest, terrain].concat(), values);
         layout::declarations(self.program) + &stages.expect("the stage files are valid templates")
     }
 }

@@ -1,6 +1,9 @@
 //! Stills and animations of robots, with no display.
 
+use std::sync::Arc;
+
 use bodyshop_robots::Imported;
+use bodyshop_robots::ground::Ground;
 use bodyshop_robots::render::{Animation, Image};
 use rayon::prelude::*;
 
@@ -12,6 +15,7 @@ const STEPS_PER_FRAME: usize = 2;
 /// Some robots in a grid, each followed by its own camera.
 pub struct Film<'a> {
     robots: Vec<(&'a Imported, Follower)>,
+    ground: Arc<Ground>,
     /// For one robot's tile.
     shot: Shot,
 }
@@ -21,13 +25,21 @@ impl<'a> Film<'a> {
     pub const FRAMES_PER_SECOND: f64 = 1.0 / (STEPS_PER_FRAME as f64 * STEP_S);
 
     /// Reads the meshes of at least one robot.
-    pub fn new(robots: &[&'a Imported], shot: Shot) -> Self {
-        Self { robots: robots.par_iter().map(|&imported| (imported, Follower::new(imported))).collect(), shot }
+    pub fn new(robots: &[&'a Imported], ground: Ground, shot: Shot) -> Self {
+        let ground = Arc::new(ground);
+        let robots = robots.par_iter().map(|&imported| (imported, Follower::new(imported, ground.clone()))).collect();
+        Self { robots, ground, shot }
     }
 
     /// The robots at rest in their stances.
     pub fn standing(&self) -> Image {
-        self.draw(&self.robots.iter().map(|(imported, _)| Motion::standing(&imported.robot)).collect::<Vec<_>>())
+        self.draw(
+            &self
+                .robots
+                .iter()
+                .map(|(imported, _)| Motion::standing(&imported.robot, &self.ground))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Walks the robots of `simulation` unseen for `after_s`, and then films `frames` frames.

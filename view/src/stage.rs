@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bodyshop_robots::ground::Ground;
 use bodyshop_robots::render::{Camera, Figure, Image, Quality};
 use bodyshop_robots::{Imported, PHYSICS_STEP_S, Pose, Robot, SUBSTEPS};
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -25,6 +26,11 @@ pub trait Simulator {
 
     /// The largest command in a robot's task, on each axis.
     fn top_speed_mps(&self, robot: &Robot) -> f64;
+
+    /// What its robots walk on.
+    fn ground(&self) -> Ground {
+        Ground::default()
+    }
 }
 
 /// Some robots under a policy, each in a world of its own. One that falls starts again.
@@ -62,8 +68,8 @@ pub struct Motion {
 
 impl Motion {
     /// At rest in the stance.
-    pub fn standing(robot: &Robot) -> Self {
-        let world_from_trunk = Pose::at(DVec3::Z * robot.standing_height_m());
+    pub fn standing(robot: &Robot, ground: &Ground) -> Self {
+        let world_from_trunk = ground.standing_pose(robot, ground.start_m);
         Self { world_from_trunk, angles_rad: robot.nominal_rad(), velocity: [0.0; 3], power_w: 0.0, falls: 0 }
     }
 }
@@ -89,11 +95,14 @@ impl Default for Orbit {
 #[derive(Clone)]
 pub struct Follower {
     figure: Arc<Figure>,
+    ground: Arc<Ground>,
     /// Fits the original's height.
     framing: Camera,
     /// The distance at which its width fits a square.
     width_fit_m: f32,
     focus_w_m: DVec2,
+    /// The ground's height there, with steps smoothed out.
+    floor_m: f64,
     /// The velocity with the sway of each stride averaged out.
     velocity: DVec3,
     /// The same of its electrical power.
@@ -102,12 +111,14 @@ pub struct Follower {
 
 impl Follower {
     /// Reads the robot's meshes.
-    pub fn new(imported: &Imported) -> Self {
+    pub fn new(imported: &Imported, ground: Arc<Ground>) -> Self {
         let figure = Figure::new(imported);
         let scene = figure.standing(&imported.robot);
         let (framing, width_fit_m) = (scene.framing(f32::INFINITY), 0.55 * scene.framing(0.5).distance_m);
         Self {
             figure: Arc::new(figure),
+            ground,
+            floor_m: 0.0,
             framing,
             width_fit_m,
             focus_w_m: DVec2::ZERO,
@@ -122,6 +133,8 @@ impl Follower {
         let trunk_w_m = motion.world_from_trunk.position_m.xy();
         let behind_m = (self.focus_w_m - trunk_w_m) * (1.0 - share(0.08));
         self.focus_w_m = trunk_w_m + behind_m.clamp_length_max(0.15 * self.figure.size_m());
+        let (ground_m, leeway_m) = (self.ground.height_at_m(trunk_w_m, 0.0), 0.15 * self.figure.size_m());
+        self.floor_m = ground_m + ((self.floor_m - ground_m) * (1.0 - share(0.3))).clamp(-leeway_m, leeway_m);
         self.velocity = self.velocity.lerp(motion.velocity.into(), share(0.3));
         self.power_w += (motion.power_w - self.power_w) * share(1.0);
     }
@@ -144,6 +157,14 @@ impl Follower {
     /// Draws the robot, or any of its redesigns.
     pub fn draw(&self, robot: &Robot, motion: &Motion, shot: &Shot) -> Image {
         let mut scene = self.figure.posed(robot, motion.world_from_trunk, &motion.angles_rad);
+        let narrowness = shot.size_px[1] as f32 / shot.size_px[0] as f32;
+        let camera = Camera {
+            target_w_m: self.framing.target_w_m + self.focus_w_m.extend(self.floor_m).as_vec3(),
+            distance_m: self.framing.distance_m.max(self.width_fit_m * narrowness) / shot.orbit.zoom,
+            azimuth_rad: shot.orbit.azimuth_rad,
+            elevation_rad: shot.orbit.elevation_rad,
+        };
+        scene.add_ground(&self.ground, &camera);
         if let Some(Arrows { command, top_speed_mps }) = shot.arrows {
             let heading = (motion.world_from_trunk.rotation * DVec3::X).xy().normalize_or(DVec2::X);
             let from_w_m = motion.world_from_trunk.position_m.xy();
@@ -153,13 +174,6 @@ impl Follower {
                 scene.add_arrow(from_w_m.as_vec2(), to_w_m.as_vec2(), layer, srgb);
             }
         }
-        let narrowness = shot.size_px[1] as f32 / shot.size_px[0] as f32;
-        let camera = Camera {
-            target_w_m: self.framing.target_w_m + self.focus_w_m.as_vec2().extend(0.0),
-            distance_m: self.framing.distance_m.max(self.width_fit_m * narrowness) / shot.orbit.zoom,
-            azimuth_rad: shot.orbit.azimuth_rad,
-            elevation_rad: shot.orbit.elevation_rad,
-        };
         scene.draw(&camera, shot.size_px, shot.quality)
     }
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use bodyshop_design::{Episode, JointLoad, Summary, Trial};
+use bodyshop_engine::{Surface, TaskSettings, Terrain};
 use bodyshop_jobs::Listener;
 use bodyshop_learn::Agent;
 use bodyshop_record::{Versus, versus};
@@ -110,11 +111,38 @@ fn adopt_baseline(robots: &mut Vec<(String, Imported)>, name: &String, reading: 
     Ok(place)
 }
 
+/// The robots that walk on each ground. A scene's own, or the baseline's, wins over a terrain that is only the model's.
+fn by_ground(
+    robots: &[(String, Imported)],
+    baseline: Option<usize>,
+    asked: &Terrain,
+    is_chosen: bool,
+) -> Vec<(Terrain, Vec<usize>)> {
+    let terrain_of = |robot: usize| {
+        let ground = &robots[baseline.unwrap_or(robot)].1.tree.ground;
+        if is_chosen || ground.is_level() { asked.clone() } else { Surface::from(ground.clone()).into() }
+    };
+    let mut grounds: Vec<(Terrain, Vec<usize>)> = Vec::new();
+    for (robot, (name, imported)) in robots.iter().enumerate() {
+        let terrain = terrain_of(robot);
+        if terrain != *asked {
+            let whose = &robots[baseline.unwrap_or(robot)].0;
+            eprintln!("note: {name}: it walks on the ground of {whose}; --terrain chooses another");
+        }
+        imported.ground_left_out().filter(|_| !is_chosen).inspect(|note| eprintln!("warning: {name}: {note}"));
+        match grounds.iter_mut().find(|(other, _)| *other == terrain) {
+            Some((_, members)) => members.push(robot),
+            None => grounds.push((terrain, vec![robot])),
+        }
+    }
+    grounds
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (mut robots, status) = args.reading.resolve_readable(&args.robots)?;
     let baseline = args.baseline.as_ref().map(|name| adopt_baseline(&mut robots, name, &args.reading)).transpose()?;
     let model = args.model.load()?;
-    let task = args.task.task(&model.card.task)?;
+    let (task, terrain_is_chosen) = args.task.task_and_choice(&model.card.task)?;
     let compute = args.compute.open()?;
     eprintln!("{compute}\ntask: {task}");
     for (name, imported) in &robots {
@@ -123,18 +151,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     let (episodes, steps) = (args.episodes as usize, task.episode_steps as usize);
-    let trials: Vec<Trial> = robots
-        .iter()
-        .map(|(_, imported)| Trial { robot: &imported.robot, episodes, steps, seed: args.seed, forward_mps: None })
-        .collect();
-    let (agent, console, began) =
-        (Agent::new(&model, &compute).with_task(task).running_once(), Console::default(), Instant::now());
-    let progress = |share| {
-        if began.elapsed() > QUIET_FOR {
-            console.progress("rolling out", share, "rolling out");
-        }
-    };
-    let results = agent.run_reporting(&trials, &progress)?;
+    let grounds = by_ground(&robots, baseline, &task.terrain, terrain_is_chosen);
+    let (console, began) = (Console::default(), Instant::now());
+    let (mut results, mut done) = (vec![Vec::new(); robots.len()], 0);
+    for (terrain, members) in grounds {
+        let trial =
+            |&at: &usize| Trial { robot: &robots[at].1.robot, episodes, steps, seed: args.seed, forward_mps: None };
+        let agent = Agent::new(&model, &compute).with_task(TaskSettings { terrain, ..task.clone() }).running_once();
+        let progress = |share: f64| {
+            if began.elapsed() > QUIET_FOR {
+                console.progress(
+                    "rolling out",
+                    (done as f64 + share * members.len() as f64) / robots.len() as f64,
+                    "rolling out",
+                );
+            }
+        };
+        let found = agent.run_reporting(&members.iter().map(trial).collect::<Vec<_>>(), &progress)?;
+        members.iter().zip(found).for_each(|(&robot, episodes)| results[robot] = episodes);
+        done += members.len();
+    }
     drop(console);
     let rows: Vec<Row> = robots
         .iter()

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use bodyshop_robots::export::Extras;
 use bodyshop_robots::{Format, Imported, export};
 
 use crate::exit::successes;
@@ -52,13 +53,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.policy {
         eprintln!("task: {task}");
     }
+    let surface = task.terrain.shown();
+    if task.terrain.surfaces().len() > 1 && formats.contains(&Format::Mjcf) {
+        eprintln!("note: a scene has one ground, which is {surface}; --terrain chooses another");
+    }
     let write = |it: Imported| {
         let (robot, name) = (&it.robot, &it.robot.name);
         if let Some(beyond) = model.card.untrained(&task, robot).filter(|_| args.policy) {
             eprintln!("warning: {name}: {beyond}; `bodyshop train --from` with the same task flags trains for it");
         }
         let policy = args.policy.then(|| model.onnx(robot, &task));
-        export::write_with_policy(&it, robot, &args.out, name, formats, policy)
+        export::write_with(&it, robot, &args.out, name, formats, Extras { ground: surface.ground(), policy })
     };
     let (written, status) =
         successes(args.reading.resolve(&args.robots).into_iter().map(|(_, imported)| write(imported?)))?;

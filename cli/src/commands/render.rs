@@ -86,14 +86,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let [azimuth_rad, elevation_rad] = [args.azimuth, args.elevation].map(|degrees| degrees.to_radians() as f32);
     let orbit = Orbit { azimuth_rad, elevation_rad, zoom: args.zoom as f32 };
     let imports: Vec<_> = named.iter().map(|(_, imported)| imported).collect();
-    let mut film = Film::new(&imports, Shot { orbit, size_px: args.size, quality: Quality::Still, arrows: None });
+    let model = args.model.load()?;
+    let task = args.task.task(&model.card.task)?;
+    let mut film = Film::new(
+        &imports,
+        task.terrain.shown().ground(),
+        Shot { orbit, size_px: args.size, quality: Quality::Still, arrows: None },
+    );
     if [args.seconds, args.after, args.forward, args.sideways, args.turning].iter().all(Option::is_none) {
         out.write(&film.standing().png())?;
         return Ok(ExitCode::SUCCESS);
     }
 
-    let model = args.model.load()?;
-    let task = args.task.task(&model.card.task)?;
     let asked_mps = args.forward.or(task.speed_mps.map(f64::from));
     let simulator = Live(Agent::new(&model, &args.compute.open()?).with_task(task));
     let robots: Vec<_> = imports.iter().map(|imported| &imported.robot).collect();

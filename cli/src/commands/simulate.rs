@@ -19,6 +19,7 @@ const MAX_INPUT_MIB: u64 = 256;
     after_help = r#"The input is {"joints": [names], "cases": [{"qpos", "qvel", "targets", "steps"}]}, in MuJoCo's
 conventions. qpos is the base's position, its quaternion (w first) and the joint angles. qvel is the base's linear
 velocity in the world's frame, its angular velocity in its own, and the joint velocities. A step is 5 ms.
+The ground is the plane and boxes of an MJCF scene, and otherwise the plane z = 0.
 
 Example:
   bodyshop simulate robot.urdf --input cases.json > answers.json"#
@@ -43,13 +44,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.input.display();
-    let cases: Cases = input_file::parse(&args.input, MAX_INPUT_MIB, |text| {
+    let mut cases: Cases = input_file::parse(&args.input, MAX_INPUT_MIB, |text| {
         serde_json::from_str(text).context("the file is not in the form that `bodyshop simulate --help` describes")
     })?;
     let Ok([(_, imported)]) = <[_; 1]>::try_from(args.reading.resolve(std::slice::from_ref(&args.robot))) else {
         bail!(BadInput(format!("{} stands for several robots; name one of them", args.robot)));
     };
-    let robot = imported?.robot;
+    let imported = imported?;
+    imported.ground_left_out().inspect(|note| eprintln!("warning: {}: {note}", args.robot));
+    let robot = imported.robot;
+    if cases.ground.is_flat() {
+        cases.ground = imported.tree.ground;
+    }
     let form = if args.unrolled { KernelForm::Unrolled } else { KernelForm::Auto };
     let answers =
         simulate(&args.adapter.open()?, &[(&robot, &cases)], form).with_context(|| input.to_string())?.concat();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use bodyshop_engine::Obstacle;
 use bodyshop_learn::train::{
     Ending, Job, METRICS_FILE, MODEL_FILE, Metrics, Progress, RunFolder, Scores, Settings, with_distinct_names,
 };
@@ -160,7 +161,7 @@ fn train(job: Job, args: &Args, stop: &AtomicBool) -> anyhow::Result<ExitCode> {
             eprintln!("stopped after {} steps and saved; the same command resumes", run.progress().steps)
         }
         Ending::Finished => {
-            print_result(job.robots, run.progress(), job.settings.curriculum.rise_below as f32);
+            print_result(job.robots, run.progress(), job.settings);
             println!("model: {}", args.out.join(MODEL_FILE).display());
         }
     }
@@ -183,11 +184,19 @@ fn stop_requests() -> std::io::Result<Arc<AtomicBool>> {
 }
 
 fn summary(metrics: &Metrics) -> String {
-    let Scores { tracking_error_mps, level, .. } = metrics.scores;
-    format!("{:.0} steps/s, error {tracking_error_mps:.3} m/s, level {level:.2}", metrics.steps_per_second)
+    let Scores { tracking_error_mps, level, ground, .. } = metrics.scores;
+    let ground = ground.map_or(String::new(), |sizes| format!(", on {}", ground_in_words(sizes)));
+    format!("{:.0} steps/s, error {tracking_error_mps:.3} m/s, level {level:.2}{ground}", metrics.steps_per_second)
 }
 
-fn print_result(robots: &[Robot], progress: &Progress, tracking_share: f32) {
+fn ground_in_words(sizes: [f64; 3]) -> String {
+    let met = Obstacle::ALL.into_iter().zip(sizes).filter(|(_, size)| *size > 0.0);
+    let words: Vec<String> = met.map(|(obstacle, size)| obstacle.describe(size)).collect();
+    if words.is_empty() { "flat ground".into() } else { words.join(", ") }
+}
+
+fn print_result(robots: &[Robot], progress: &Progress, settings: &Settings) {
+    let tracking_share = settings.curriculum.rise_below as f32;
     let rows = robots.iter().enumerate().map(|(index, robot)| {
         let verdict = match progress.error_share(index) {
             share if share > STANDING_SHARE => "has at most learnt to stand; train for more --steps",
@@ -195,7 +204,9 @@ fn print_result(robots: &[Robot], progress: &Progress, tracking_share: f32) {
             _ => "follows its commands",
         };
         let [tracking, standing] = progress.errors_mps[index].map(|error| format!("{error:.3}"));
-        vec![robot.name.to_string(), format!("{:.2}", progress.levels[index]), tracking, standing, verdict.into()]
+        let ground = progress.grounds.get(index).map(|it| format!(", on {}", ground_in_words(it.sizes(settings))));
+        let verdict = verdict.to_owned() + &ground.unwrap_or_default();
+        vec![robot.name.to_string(), format!("{:.2}", progress.levels[index]), tracking, standing, verdict]
     });
     println!("{}", table(&["robot", "level", "error m/s", "standing m/s", "while exploring, it"], rows));
 }

@@ -16,5 +16,6 @@ mod simulate;
 #[cfg(unix)]
 mod survival;
 mod task;
+mod terrain;
 mod tiny_run;
 mod what_if;

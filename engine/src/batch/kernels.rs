@@ -151,6 +151,7 @@ fn kernels_for(plan: &BatchLayout, unrolled: &[bool], software: bool) -> Vec<(Ke
             capacity: Capacity::for_topologies(&topologies),
             lanes: plan.lanes as u32,
             preload: software && topology.is_some(),
+            uneven: plan.is_uneven(),
         };
         (kernel, groups)
     };
@@ -160,7 +161,7 @@ fn kernels_for(plan: &BatchLayout, unrolled: &[bool], software: bool) -> Vec<(Ke
 fn create_pipeline(gpu: &Gpu, kernel: &Kernel, layout: &wgpu::PipelineLayout) -> wgpu::ComputePipeline {
     let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(kernel.source().into()) };
     // SAFETY: every loop has a fixed bound, and every index comes from tables, slots and buffer sizes that the host
-    // has checked. No index depends on a simulated value.
+    // has checked. Only a cell of the ground's grid depends on a simulated value, and that is clamped.
     let module = unsafe { gpu.device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
     gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some("bodyshop"),

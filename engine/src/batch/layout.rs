@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use bodyshop_shaders::layout::{
-    FootMemory, JointMemory, JointMeter, JointState, NONE, SolverProgress, StateRows, Statistics, StoredRecord,
+    FootMemory, GroundState, GroundSums, JointMemory, JointMeter, JointState, NONE, SolverProgress, StateRows,
+    Statistics, StoredRecord,
 };
 use bodyshop_shaders::{Program, Record};
 
@@ -45,8 +46,15 @@ pub(crate) struct BatchLayout {
 }
 
 impl BatchLayout {
-    pub fn new(groups: &[Group], program: Program, metered: bool, gpu: &Gpu) -> Result<Self, EngineError> {
-        let (mut envs, mut slots, mut design_quads) = (0usize, 0usize, 0usize);
+    /// The design buffer opens with `ground_quads` of ground; with none, the ground is flat.
+    pub fn new(
+        groups: &[Group],
+        program: Program,
+        metered: bool,
+        ground_quads: usize,
+        gpu: &Gpu,
+    ) -> Result<Self, EngineError> {
+        let (mut envs, mut slots, mut design_quads) = (0usize, 0usize, ground_quads);
         let mut planned = Vec::new();
         for group in groups {
             if group.slots == 0 {
@@ -62,7 +70,7 @@ impl BatchLayout {
         if envs == 0 {
             return Err(EngineError::BadInput("a batch needs at least one environment".into()));
         }
-        let (rows, state_rows) = lay_out_rows(&planned, program, metered);
+        let (rows, state_rows) = lay_out_rows(&planned, program, metered, ground_quads > 0);
         // One vector of a CPU, or one warp of a GPU. Small workgroups waste least on small groups.
         let lanes = if gpu.is_software() { 16 } else { 32 };
         let mut plan = Self { program, groups: planned, envs, design_quads, rows, state_rows, lanes, shard_envs: 0 };
@@ -103,13 +111,18 @@ impl BatchLayout {
         (0..self.envs).step_by(self.shard_envs).map(|first| first..self.envs.min(first + self.shard_envs))
     }
 
+    pub fn is_uneven(&self) -> bool {
+        self.rows.ground != NONE
+    }
+
     pub fn layout(&self) -> ObservationLayout {
-        ObservationLayout { max_joints: self.rows.max_joints as usize, max_feet: self.rows.max_feet as usize }
+        let (max_joints, max_feet) = (self.rows.max_joints as usize, self.rows.max_feet as usize);
+        ObservationLayout { max_joints, max_feet, uneven: self.is_uneven() }
     }
 
     /// Whether some robot has fewer joints or feet than a row has room for.
     pub fn is_padded(&self) -> bool {
-        let ObservationLayout { max_joints, max_feet } = self.layout();
+        let ObservationLayout { max_joints, max_feet, .. } = self.layout();
         self.groups.iter().any(|group| group.structure.joints() < max_joints || group.structure.twins.len() < max_feet)
     }
 
@@ -137,7 +150,7 @@ impl BatchLayout {
     }
 }
 
-fn lay_out_rows(groups: &[GroupLayout], program: Program, metered: bool) -> (StateRows, usize) {
+fn lay_out_rows(groups: &[GroupLayout], program: Program, metered: bool, uneven: bool) -> (StateRows, usize) {
     let most = |count: fn(&Structure) -> usize| groups.iter().map(|group| count(&group.structure)).fold(1, usize::max);
     let (max_joints, max_feet) = (most(Structure::joints), most(|structure| structure.twins.len()));
     let joints = match program {
@@ -151,8 +164,24 @@ fn lay_out_rows(groups: &[GroupLayout], program: Program, metered: bool) -> (Sta
         Program::Physics => joint_memories,
         Program::Task => foot_memories + max_feet * FootMemory::WORDS,
     };
-    let (joint_meters, end) = if metered { (end as u32, end + max_joints * JointMeter::WORDS) } else { (NONE, end) };
+    let optional = |kept: bool, end: usize, words: usize| if kept { (end as u32, end + words) } else { (NONE, end) };
+    let (ground, end) = optional(uneven, end, GroundState::WORDS);
+    let (ground_sums, end) = optional(uneven && program == Program::Task, end, GroundSums::WORDS);
+    let (joint_meters, end) = optional(metered, end, max_joints * JointMeter::WORDS);
     let [max_joints, max_feet, joints, contacts, joint_memories, foot_memories] =
         [max_joints, max_feet, joints, contacts, joint_memories, foot_memories].map(|value| value as u32);
-    (StateRows { max_joints, max_feet, joints, contacts, joint_memories, foot_memories, joint_meters }, end)
+    (
+        StateRows {
+            max_joints,
+            max_feet,
+            joints,
+            contacts,
+            joint_memories,
+            foot_memories,
+            joint_meters,
+            ground,
+            ground_sums,
+        },
+        end,
+    )
 }

@@ -19,7 +19,8 @@ pub(crate) use layout::BatchLayout;
 pub use state::State;
 
 use crate::gpu::Commands;
-use crate::{EngineError, Gpu, structure_classes};
+use crate::model::pack_grounds;
+use crate::{EngineError, Gpu, Surface, structure_classes};
 use kernels::Pipelines;
 use shard::StateShard;
 
@@ -79,21 +80,25 @@ pub(crate) struct RobotBatch {
 
 impl RobotBatch {
     /// `uniforms` are the program's own, in the order of their bindings. A `metered` batch keeps each joint's loads.
+    /// Without `surfaces` the ground is flat.
     pub fn new(
         gpu: &Gpu,
         groups: &[Group],
         program: Program,
         metered: bool,
+        surfaces: &[Surface],
         form: KernelForm,
         uniforms: &[wgpu::Buffer],
     ) -> Result<Self, EngineError> {
-        let plan = BatchLayout::new(groups, program, metered, gpu)?;
+        let grounds = pack_grounds(surfaces)?;
+        let plan = BatchLayout::new(groups, program, metered, grounds.len() / 4, gpu)?;
         let kernels = Pipelines::compile(gpu, &plan, form, uniforms.len());
         let designs = storage_buffer(gpu, "designs", 4 * plan.design_quads);
         let shared = shard::Shared { gpu, plan: &plan, kernels: &kernels, designs: &designs, uniforms };
         let shards = plan.shards().map(|envs| StateShard::new(&shared, envs)).collect();
         gpu.check()?;
         let batch = Self { gpu: gpu.clone(), plan, kernels, designs, shards };
+        batch.write_designs(0, &grounds);
         batch.fill_slots(groups)?;
         Ok(batch)
     }

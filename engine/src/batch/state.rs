@@ -4,10 +4,10 @@ use bodyshop_robots::Robot;
 use bodyshop_shaders::Record;
 use bodyshop_shaders::layout::{Base, JointState, StoredRecord};
 use bytemuck::Pod;
-use glam::{DQuat, DVec3, Quat, Vec3};
+use glam::{DQuat, DVec2, DVec3, Quat, Vec3};
 
 use super::RobotBatch;
-use crate::EngineError;
+use crate::{EngineError, Ground};
 
 /// Where a robot is and how it moves.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +37,12 @@ impl State {
             angles_rad: robot.nominal_rad(),
             velocities_radps: vec![0.0; robot.joints.len()],
         }
+    }
+
+    /// The same at a point of any ground.
+    pub fn standing_on(robot: &Robot, ground: &Ground, point_m: DVec2) -> Self {
+        let pose = ground.standing_pose(robot, point_m);
+        Self { position_w_m: pose.position_m, world_from_base: pose.rotation, ..Self::standing(robot) }
     }
 }
 

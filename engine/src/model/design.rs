@@ -61,7 +61,7 @@ impl Structure {
     }
 }
 
-fn append<R: Record>(words: &mut Vec<u32>, record: R) {
+pub(super) fn append<R: Record>(words: &mut Vec<u32>, record: R) {
     words.extend_from_slice(bytemuck::cast_slice(&[record]));
     words.resize(words.len().next_multiple_of(4), 0);
 }

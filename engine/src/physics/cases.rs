@@ -7,7 +7,7 @@ use glam::{DMat3, DQuat, DVec3};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{EngineError, Gpu, Group, KernelForm, Physics, State};
+use crate::{EngineError, Gpu, Ground, Group, KernelForm, Physics, State, Surface};
 
 /// The most physics steps that one case may take.
 pub const MAX_CASE_STEPS: u32 = 200_000;
@@ -21,6 +21,9 @@ pub struct Cases {
     pub joints: Vec<String>,
     /// The cases.
     pub cases: Vec<Case>,
+    /// What the robot is on.
+    #[serde(default)]
+    pub ground: Ground,
 }
 
 /// A start and what to do from it. The base is the root link of the robot's file.
@@ -69,7 +72,8 @@ pub fn simulate(gpu: &Gpu, jobs: &[(&Robot, &Cases)], form: KernelForm) -> Resul
 
     let steps: usize = cases.iter().map(|(case, _)| case.steps as usize).sum();
     let form = if form == KernelForm::Auto && steps < LEAST_UNROLLED_STEPS { KernelForm::Table } else { form };
-    let mut physics = Physics::new(gpu, &groups, form)?;
+    let surfaces: Vec<Surface> = jobs.iter().map(|(_, given)| given.ground.clone().into()).collect();
+    let mut physics = Physics::on(gpu, &groups, &surfaces, form)?;
     physics.set_states(&cases.iter().map(|(case, columns)| case.state(columns)).collect::<Vec<_>>())?;
     physics.set_targets(&physics.target_rows(targets.iter().map(Vec::as_slice)))?;
     physics.step_each(&cases.iter().map(|(case, _)| case.steps).collect::<Vec<_>>())?;

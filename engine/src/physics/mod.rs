@@ -9,16 +9,16 @@ use std::mem::offset_of;
 
 use bodyshop_robots::Robot;
 use bodyshop_shaders::Program;
-use bodyshop_shaders::layout::{Base, JointState, NONE, SUBSTEPS, SolverProgress};
+use bodyshop_shaders::layout::{Base, GroundState, JointState, NONE, SUBSTEPS, SolverProgress};
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
 pub use cases::{Answer, Case, Cases, MAX_CASE_STEPS, simulate};
-pub use self_check::{SelfCheck, self_check};
+pub use self_check::{SelfCheck, self_check, self_check_on_flat};
 pub use stands::stands;
 
 use crate::batch::{RobotBatch, check_count, storage_buffer, uniform_buffer};
-use crate::{EngineError, Gpu, Group, KernelForm, State};
+use crate::{EngineError, Gpu, Group, KernelForm, State, Surface};
 
 /// Every row of a contact point pushes.
 const ALL_ROWS: u32 = 0b1111;
@@ -34,31 +34,46 @@ pub struct SolverReport {
     pub unconverged: u32,
 }
 
-/// Robots on flat ground under PD control, with no task.
+/// Robots under PD control, with no task.
 ///
-/// Each environment starts as [`State::standing`], with its stance as its targets.
+/// Each environment starts as [`State::standing_on`] its ground, with its stance as its targets.
 #[derive(Debug)]
 pub struct Physics {
     batch: RobotBatch,
     steps_asked: wgpu::Buffer,
     targets: wgpu::Buffer,
-    /// Horizontal position moves no force, so its large part stays here in `f64`.
+    /// On flat ground, horizontal position moves no force, so its large part stays here in `f64`.
     origins_w_m: Vec<DVec3>,
 }
 
 impl Physics {
-    /// Compiles the kernels and allocates the groups' environments.
+    /// Compiles the kernels and allocates the groups' environments, on flat ground.
     pub fn new(gpu: &Gpu, groups: &[Group], form: KernelForm) -> Result<Self, EngineError> {
+        Self::on(gpu, groups, &vec![Surface::Flat; groups.len()], form)
+    }
+
+    /// The same with a surface for each group.
+    pub fn on(gpu: &Gpu, groups: &[Group], surfaces: &[Surface], form: KernelForm) -> Result<Self, EngineError> {
+        check_count("surfaces, one for each group,", surfaces.len(), groups.len())?;
+        let uneven = if surfaces.iter().all(|surface| *surface == Surface::Flat) { &[] } else { surfaces };
         let steps_asked = uniform_buffer(gpu, 1);
-        let batch = RobotBatch::new(gpu, groups, Program::Physics, false, form, std::slice::from_ref(&steps_asked))?;
+        let batch =
+            RobotBatch::new(gpu, groups, Program::Physics, false, uneven, form, std::slice::from_ref(&steps_asked))?;
+        if batch.plan.is_uneven() {
+            let on_own = |(_, group, _)| GroundState { plan: group as u32, ..GroundState::zeroed() };
+            batch.write_rows(batch.plan.rows.ground as usize, &batch.plan.each_env().map(on_own).collect::<Vec<_>>());
+        }
         let max_joints = batch.plan.layout().max_joints;
         let targets = storage_buffer(gpu, "targets", batch.plan.envs * max_joints);
         let start = |slot| SolverProgress { slot, steps_left: NONE, ..SolverProgress::zeroed() };
         batch.write(&batch.plan.first_slots().into_iter().map(start).collect::<Vec<_>>());
 
         let mut physics = Self { batch, steps_asked, targets, origins_w_m: Vec::new() };
-        let states: Vec<_> =
-            groups.iter().flat_map(|group| std::iter::repeat_n(State::standing(group.robot), group.envs)).collect();
+        let standing = |(group, surface): (&Group, &Surface)| {
+            let ground = surface.ground();
+            std::iter::repeat_n(State::standing_on(group.robot, &ground, ground.start_m), group.envs)
+        };
+        let states: Vec<_> = groups.iter().zip(surfaces).flat_map(standing).collect();
         physics.set_states(&states)?;
         physics.set_targets(&physics.target_rows(states.iter().map(|state| state.angles_rad.as_slice())))?;
         Ok(physics)
@@ -104,13 +119,15 @@ impl Physics {
                     JointState { angle_rad: angle as f32, velocity_radps: velocity as f32, slip };
             }
         }
+        let origin_w_m =
+            |state: &State| if self.batch.plan.is_uneven() { DVec3::ZERO } else { state.position_w_m.with_z(0.0) };
         let base = |state: &State| Base {
-            position_w_m: [0.0, 0.0, state.position_w_m.z as f32],
+            position_w_m: (state.position_w_m - origin_w_m(state)).as_vec3().to_array(),
             world_from_base: state.world_from_base.normalize().as_quat().to_array(),
             velocity_w_mps: state.velocity_w_mps.as_vec3().to_array(),
             spin_b_radps: state.spin_b_radps.as_vec3().to_array(),
         };
-        self.origins_w_m = states.iter().map(|state| state.position_w_m.with_z(0.0)).collect();
+        self.origins_w_m = states.iter().map(origin_w_m).collect();
         self.batch.write(&states.iter().map(base).collect::<Vec<_>>());
         self.batch.write_rows(rows.joints as usize, &joints);
         let contacts = (rows.joint_memories - rows.contacts) as usize;

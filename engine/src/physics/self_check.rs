@@ -31,16 +31,28 @@ struct Recording {
     answers: Vec<Answer>,
 }
 
-/// Steps stored states of the built-in robots, with every kind of foot, and fails if the results are not MuJoCo's.
+/// Steps stored states of the built-in robots, with every kind of foot and ground, and fails if the results are not MuJoCo's.
 pub fn self_check(gpu: &Gpu, form: KernelForm) -> Result<SelfCheck, EngineError> {
-    let recordings = REFERENCE.lines().map(|line| serde_json::from_str(line).expect("the reference is valid"));
-    compare(gpu, &recordings.collect::<Vec<_>>(), form)
+    compare(gpu, &recordings().collect::<Vec<_>>(), form)
+}
+
+/// The part of [`self_check`] that is on flat ground, which compiles no kernel for any other.
+pub fn self_check_on_flat(gpu: &Gpu, form: KernelForm) -> Result<SelfCheck, EngineError> {
+    compare(gpu, &recordings().filter(|it| it.input.ground.is_flat()).collect::<Vec<_>>(), form)
+}
+
+fn recordings() -> impl Iterator<Item = Recording> {
+    REFERENCE.lines().map(|line| serde_json::from_str(line).expect("the reference is valid"))
 }
 
 fn compare(gpu: &Gpu, recordings: &[Recording], form: KernelForm) -> Result<SelfCheck, EngineError> {
-    let jobs: Vec<_> = recordings.iter().map(|recording| (&recording.robot, &recording.input)).collect();
+    let mut found = Vec::new();
+    // Flat ground has a kernel of its own, which a batch with any other ground does not run.
+    for alike in recordings.chunk_by(|a, b| a.input.ground.is_flat() == b.input.ground.is_flat()) {
+        found.extend(simulate(gpu, &Vec::from_iter(alike.iter().map(|it| (&it.robot, &it.input))), form)?);
+    }
     let mut check = SelfCheck { cases: 0, median_error: 0.0, worst_error: 0.0 };
-    for (recording, found) in recordings.iter().zip(simulate(gpu, &jobs, form)?) {
+    for (recording, found) in recordings.iter().zip(found) {
         let cases = recording.input.cases.iter().zip(&recording.answers).zip(&found);
         let mut errors: Vec<_> = cases.map(|((case, expected), found)| error(case, expected, found)).collect();
         errors.sort_by(f64::total_cmp);

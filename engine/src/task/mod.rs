@@ -1,10 +1,11 @@
-//! The task: track a commanded velocity on flat ground, with observations, rewards and resets all on the device.
+//! The task: track a commanded velocity, with observations, rewards and resets all on the device.
 
 mod host;
 mod observation;
 mod scales;
 mod settings;
 mod snapshot;
+mod terrain;
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -41,10 +42,19 @@ impl Environments {
     pub fn new(gpu: &Gpu, groups: &[Group], settings: &TaskSettings, form: KernelForm) -> Result<Self, EngineError> {
         settings.check()?;
         let uniforms = settings.uniforms().map(|bytes| uniform_buffer(gpu, bytes.len() / 4));
-        let batch = RobotBatch::new(gpu, groups, Program::Task, settings.single_episode, form, &uniforms)?;
+        let batch = RobotBatch::new(
+            gpu,
+            groups,
+            Program::Task,
+            settings.single_episode,
+            settings.terrain.surfaces(),
+            form,
+            &uniforms,
+        )?;
         let mut environments = Self { batch, settings: settings.clone(), uniforms, host: None };
         environments.set_settings(settings)?;
         environments.set_levels(&vec![1.0; groups.len()])?;
+        environments.set_ground_levels(&vec![[1.0; 3]; environments.envs()])?;
         environments.queue_slots(&environments.batch.plan.first_slots())?;
         environments.reset(&(0..environments.envs() as u64).collect::<Vec<_>>())?;
         Ok(environments)
@@ -70,9 +80,12 @@ impl Environments {
         self.batch.device_bytes() + self.host.as_ref().map_or(0, HostBuffers::device_bytes)
     }
 
-    /// Changes the task from the next step on.
+    /// Changes the task from the next step on. The terrain must stay the same.
     pub fn set_settings(&mut self, settings: &TaskSettings) -> Result<(), EngineError> {
         settings.check()?;
+        if settings.terrain != self.settings.terrain {
+            return Err(EngineError::BadInput("a batch keeps its terrain; make a new one for another".into()));
+        }
         for (buffer, bytes) in self.uniforms.iter().zip(settings.uniforms()) {
             self.batch.gpu.queue.write_buffer(buffer, 0, &bytes);
         }
@@ -143,6 +156,9 @@ impl Environments {
                 .collect::<Vec<_>>(),
         );
         self.batch.clear_rows(self.meter_rows())?;
+        if self.batch.plan.is_uneven() {
+            self.batch.clear_rows(self.ground_sum_rows())?;
+        }
         self.batch.clear::<Statistics>()
     }
 

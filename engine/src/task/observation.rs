@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use bodyshop_shaders::Record;
-use bodyshop_shaders::layout::{FootObservation, GeneralObservation, JointObservation, Status};
+use bodyshop_shaders::layout::{FootObservation, GeneralObservation, GroundObservation, JointObservation, Status};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -11,13 +11,16 @@ use serde::{Deserialize, Serialize};
 ///
 /// A row has the general values, whose offsets are the constants here, then for each foot `[contact, time down, time
 /// up]`, then for each joint `[noisy angle from nominal, noisy velocity, last action, held flag, true angle from
-/// nominal, true velocity]`.
+/// nominal, true velocity]`. On uneven ground a [`GroundObservation`] ends it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ObservationLayout {
     /// The most joints of any robot in the batch, and the length of a row of actions.
     pub max_joints: usize,
     /// The most feet of any robot in the batch.
     pub max_feet: usize,
+    /// Whether the ground is uneven, so that a row has values for it.
+    #[serde(default)]
+    pub uneven: bool,
 }
 
 impl ObservationLayout {
@@ -51,6 +54,13 @@ impl ObservationLayout {
     pub const FOOT_VALUES: usize = FootObservation::WORDS;
     /// Values for each joint.
     pub const JOINT_VALUES: usize = JointObservation::WORDS;
+    /// Values for uneven ground.
+    pub const GROUND_VALUES: usize = GroundObservation::WORDS;
+
+    /// The layout on flat ground.
+    pub fn flat(max_joints: usize, max_feet: usize) -> Self {
+        Self { max_joints, max_feet, uneven: false }
+    }
 
     /// Where the first foot's values start.
     pub fn feet_offset(&self) -> usize {
@@ -62,9 +72,14 @@ impl ObservationLayout {
         self.feet_offset() + Self::FOOT_VALUES * self.max_feet
     }
 
+    /// Where the joints' values end, and any of the ground start.
+    pub fn ground_offset(&self) -> usize {
+        self.joints_offset() + Self::JOINT_VALUES * self.max_joints
+    }
+
     /// The length of a row.
     pub fn width(&self) -> usize {
-        self.joints_offset() + Self::JOINT_VALUES * self.max_joints
+        self.ground_offset() + if self.uneven { Self::GROUND_VALUES } else { 0 }
     }
 }
 

@@ -7,7 +7,7 @@ use bodyshop_shaders::layout::{Disturbances, Noise, RewardTerms, SPRINT, TaskRul
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineError, Goal};
+use crate::{EngineError, Goal, Terrain};
 
 /// How a task's figures apply to robots of different sizes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +30,9 @@ pub struct TaskSettings {
     /// The top forward command; without it, each robot's usual one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speed_mps: Option<f32>,
+    /// The ground.
+    #[serde(skip_serializing_if = "Terrain::is_flat")]
+    pub terrain: Terrain,
     /// How the figures below apply to each robot.
     pub units: Units,
     /// The time limit in control steps.
@@ -59,6 +62,10 @@ pub struct TaskSettings {
     pub linear_tracking: f32,
     /// The air time asked of a foot, per metre of the robot's size.
     pub air_time_per_size_s: f32,
+    /// On uneven ground, the weight of a reward for feet that swing higher than its steps or stones. It teaches that
+    /// much sooner than stumbling does.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub high_step_weight: f32,
     /// The weight of each reward term.
     pub weights: RewardTerms,
     /// Noise on the policy's observations.
@@ -73,6 +80,7 @@ impl Default for TaskSettings {
             goal: Goal::Walking,
             payload_kg: 0.0,
             speed_mps: None,
+            terrain: Terrain::default(),
             units: Units::Scaled,
             episode_steps: 1000,
             single_episode: false,
@@ -87,6 +95,7 @@ impl Default for TaskSettings {
             tracking_width: 0.25,
             linear_tracking: 0.0,
             air_time_per_size_s: 0.4,
+            high_step_weight: 0.0,
             weights: RewardTerms::default(),
             noise: Noise::default(),
             disturbances: Disturbances::default(),
@@ -137,6 +146,7 @@ impl TaskSettings {
             ("command_limit", self.command_limit),
             ("command_per_size", self.command_per_size),
             ("air_time_per_size_s", self.air_time_per_size_s),
+            ("high_step_weight", self.high_step_weight),
         ];
         require("", [("payload_kg", self.payload_kg as f32)], 0.0, 1e4)?;
         require("", self.speed_mps.map(|speed| ("speed_mps", speed)), 0.01, 20.0)?;
@@ -170,6 +180,7 @@ impl TaskSettings {
             speed_mps: self.speed_mps.unwrap_or(0.0),
             hurried: self.is_hurried().into(),
             sprint_share: if self.cruise_mps().is_some() { 1.0 } else { self.sprint_share },
+            high_step_weight: self.high_step_weight,
         };
         use bytemuck::bytes_of;
         [bytes_of(&rules), bytes_of(&self.noise), bytes_of(&self.disturbances), bytes_of(&self.weights)].map(Vec::from)
@@ -192,11 +203,18 @@ impl fmt::Display for TaskSettings {
             0.0 => write!(out, ", no payload")?,
             payload => write!(out, ", payload {payload} kg")?,
         }
-        let Self { goal, payload_kg, speed_mps, units, command_limit, .. } = *self;
-        let plain = *self == Self { goal, payload_kg, speed_mps, units, command_limit, ..Self::default() };
+        if !self.terrain.is_flat() {
+            write!(out, ", terrain {}", self.terrain)?;
+        }
+        let Self { goal, payload_kg, speed_mps, terrain, units, command_limit, .. } = self.clone();
+        let plain = *self == Self { goal, payload_kg, speed_mps, terrain, units, command_limit, ..Self::default() };
         let units = if units == Units::Absolute { ", in absolute units" } else { "" };
         write!(out, "{units}{}", if plain { "" } else { ", with other settings changed" })
     }
+}
+
+fn is_zero(value: &f32) -> bool {
+    *value == 0.0
 }
 
 fn floats_of<R: Record>(record: &R) -> impl Iterator<Item = (&'static str, f32)> {

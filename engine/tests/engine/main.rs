@@ -9,3 +9,4 @@ mod rewards;
 mod scales;
 mod stances;
 mod support;
+mod terrain;

@@ -163,7 +163,7 @@ fn cases_of(robot: &Robot, steps: &[u32]) -> Cases {
         steps,
     };
     let names = robot.joints.iter().map(|joint| joint.name.to_string());
-    Cases { joints: names.collect(), cases: steps.iter().map(case).collect() }
+    Cases { joints: names.collect(), cases: steps.iter().map(case).collect(), ground: Default::default() }
 }
 
 #[test]

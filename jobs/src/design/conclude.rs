@@ -2,7 +2,7 @@
 
 use bodyshop_learn::Model;
 use bodyshop_record::{Adopted, GoalFigures, Margin, MotorLoad, RobotResult, Study, Summary, Verdict};
-use bodyshop_robots::export::{self, StaleMesh};
+use bodyshop_robots::export::{self, Extras, StaleMesh};
 use bodyshop_robots::{Format, Robot};
 
 use super::subject::Subject;
@@ -17,15 +17,18 @@ struct Files {
 }
 
 /// Writes a URDF and a scene with their profiles. One that is already there stays, since the user may have edited it.
-fn export(out: &OutFolder, subject: &Subject, robot: &Robot, suffix: &str) -> Result<Files, JobError> {
+fn export(job: &DesignJob, out: &OutFolder, subject: &Subject, robot: &Robot, suffix: &str) -> Result<Files, JobError> {
     let stem = format!("{}_{suffix}", subject.stem);
     let [urdf, scene] = ["urdf", "scene.xml"].map(|ending| subject.file(&format!("{stem}.{ending}")));
     let formats = [(Format::Urdf, &urdf), (Format::Mjcf, &scene)].into_iter();
     let missing: Vec<Format> = formats.filter(|(_, file)| !out.join(file).exists()).map(|(format, _)| format).collect();
     let stale_meshes = match &missing[..] {
         [] => export::urdf(&subject.imported, robot).map(|it| it.stale_meshes),
-        formats => export::write(&subject.imported, robot, &out.join(&subject.folder), &stem, formats)
-            .map(|it| it.stale_meshes),
+        formats => {
+            let extras = Extras { ground: job.task.terrain.shown().ground(), policy: None };
+            export::write_with(&subject.imported, robot, &out.join(&subject.folder), &stem, formats, extras)
+                .map(|it| it.stale_meshes)
+        }
     };
     Ok(Files { urdf, scene, stale_meshes: stale_meshes.map_err(JobError::failed)? })
 }
@@ -177,11 +180,11 @@ pub(super) fn result(
             },
         ),
     };
-    let files = export(out, subject, robot, suffix)?;
+    let files = export(job, out, subject, robot, suffix)?;
     let policy =
         export_policy(job, out, study, robot, subject.file(&format!("{}_{suffix}.policy.onnx", subject.stem)))?;
     let retuned_file =
-        retuned.map(|retuned| export(out, subject, &retuned.robot, "retuned")).transpose()?.map(|it| it.urdf);
+        retuned.map(|retuned| export(job, out, subject, &retuned.robot, "retuned")).transpose()?.map(|it| it.urdf);
     let mut reason = reason(job, study, adopted);
     if let Some(reason) = reason.as_mut().filter(|_| !subject.space.admits_original()) {
         let budget = job.constraints.mass_kg.or(job.constraints.max_mass_kg);
@@ -190,14 +193,17 @@ pub(super) fn result(
         if let Some(redesign) = redesign {
             *reason += &format!(
                 ", and the best design that does is {}",
-                export(out, subject, &redesign.robot, "constrained")?.urdf
+                export(job, out, subject, &redesign.robot, "constrained")?.urdf
             );
         }
     }
     let three = [&study.rollouts, retuned.map_or(&study.rollouts, |it| &it.rollouts), rollouts];
     let battery_minutes = job.battery_wh.map(|wh| three.map(|it| 60.0 * wh / it.electrical_power_w));
     let battery_minutes = battery_minutes.filter(|minutes| minutes.iter().all(|it| it.is_finite()));
+    let passed = |sizes: &[f64]| (sizes.len() == 3).then(|| [sizes[0], sizes[1], sizes[adopted as usize]]);
     Ok(RobotResult {
+        steepest_slope_deg: passed(&study.steepest_slopes_deg),
+        highest_step_m: passed(&study.highest_steps_m),
         status: if adopted == Adopted::Original { Verdict::Unchanged } else { Verdict::Improved },
         reason,
         goal: Some(GoalFigures::new(study.goal, three, battery_minutes)),

@@ -3,7 +3,7 @@
 use bodyshop_design::Findings;
 use bodyshop_engine::TaskSettings;
 use bodyshop_learn::{Agent, Driver, LearnError};
-use bodyshop_record::{Duty, Study};
+use bodyshop_record::Duty;
 use bodyshop_robots::Robot;
 
 use super::subject::Subject;
@@ -13,20 +13,15 @@ const WALKS: u64 = 10;
 const SETTLING_STEPS: usize = 25;
 const SAMPLES: usize = 14;
 
-fn robots(study: &Study) -> Vec<&Robot> {
-    let rivals = study.retuned.as_ref().zip(study.redesign.as_ref());
-    rivals.map_or(Vec::new(), |(retuned, redesign)| vec![&study.original, &retuned.robot, &redesign.robot])
-}
-
 /// Fills in the duties of every study whose robot walks.
 pub(super) fn record(agent: &Agent, subjects: &[&Subject], findings: &mut [Findings]) -> Result<(), LearnError> {
     let walkers: Vec<(&Robot, Vec<u64>)> =
-        findings.iter().flat_map(|it| robots(&it.study)).map(|it| (it, (0..WALKS).collect())).collect();
+        findings.iter().flat_map(|it| it.study.robots()).map(|it| (it, (0..WALKS).collect())).collect();
     if walkers.is_empty() {
         return Ok(());
     }
     let mut driver = Driver::new(agent, &walkers, &TaskSettings { single_episode: true, ..agent.task().clone() })?;
-    let sprints = findings.iter().flat_map(|it| vec![it.study.command_mps; robots(&it.study).len() * WALKS as usize]);
+    let sprints = findings.iter().flat_map(|it| vec![it.study.command_mps; it.study.robots().len() * WALKS as usize]);
     driver.environments.set_commands(sprints.map(|it| Some([it?, 0.0, 0.0])).collect::<Option<Vec<_>>>().as_deref())?;
     let mut moments = Vec::new();
     for steps in [SETTLING_STEPS].into_iter().chain([2; SAMPLES]) {
@@ -35,7 +30,7 @@ pub(super) fn record(agent: &Agent, subjects: &[&Subject], findings: &mut [Findi
     }
     let (width, mut walker) = (driver.environments.layout().max_joints, 0);
     for (Findings { study, .. }, subject) in findings.iter_mut().zip(subjects) {
-        for _ in 0..robots(study).len() {
+        for _ in 0..study.robots().len() {
             let of_joint = |joint: usize| {
                 let envs = walker * WALKS as usize..(walker + 1) * WALKS as usize;
                 let meters = moments[1..].iter().flat_map(|meters| envs.clone().map(|env| meters[env * width + joint]));

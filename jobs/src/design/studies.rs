@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use bodyshop_design::{DesignSpace, Findings, Plan, Proposals};
+use bodyshop_engine::Obstacle;
 use bodyshop_engine::gpu::Tier;
 use bodyshop_learn::{Agent, Collective, Compute, Model};
 use bodyshop_record::Study;
@@ -182,10 +183,30 @@ impl Studio<'_> {
         let verifier = fair.as_ref().map_or(proposer, |(_, model)| agent(model));
         let mut findings = proposals.verify(&verifier, &backend, progress).map_err(JobError::Failed)?;
         duty::record(&verifier, &chunk.iter().map(|pupil| pupil.0).collect_vec(), &mut findings)?;
+        if !self.job.task.terrain.is_flat() {
+            progress("finding the steepest slope and the highest step", 1.0);
+            record_limits(&verifier, &mut findings, self.plan.seed)?;
+        }
         for (Findings { study, .. }, (_, schooling)) in findings.iter_mut().zip(chunk) {
             study.model = fair.as_ref().map(|(file, _)| file).or(schooling.as_ref().map(|it| &it.model)).cloned();
             study.obstacle = schooling.as_ref().and_then(|it| it.obstacle.clone());
         }
         Ok(findings)
     }
+}
+
+/// Fills in the slopes and steps that are passed, for every study whose robot walks.
+fn record_limits(agent: &Agent, findings: &mut [Findings], seed: u64) -> Result<(), JobError> {
+    let robots: Vec<&Robot> = findings.iter().flat_map(|it| it.study.robots()).collect();
+    if robots.is_empty() {
+        return Ok(());
+    }
+    let mut slopes_deg = agent.passable(&robots, Obstacle::Slope, seed)?.into_iter();
+    let mut steps_m = agent.passable(&robots, Obstacle::Steps, seed)?.into_iter();
+    for Findings { study, .. } in findings {
+        let count = study.robots().len();
+        study.steepest_slopes_deg = slopes_deg.by_ref().take(count).collect();
+        study.highest_steps_m = steps_m.by_ref().take(count).collect();
+    }
+    Ok(())
 }

@@ -108,7 +108,9 @@ impl Variants for WhatIf<'_> {
         let stem = export::file_stem(&format!("{}_{}", robot.name, digest(robot)));
         let (folder, policy) =
             (self.folder.join(SAVED_FOLDER), self.policy.model.onnx(robot, self.policy.live.0.task()));
-        export::write_with_policy(&self.imported, robot, &folder, &stem, &[Format::Urdf, Format::Mjcf], Some(policy))?;
+        let extras =
+            export::Extras { ground: self.policy.live.0.task().terrain.shown().ground(), policy: Some(policy) };
+        export::write_with(&self.imported, robot, &folder, &stem, &[Format::Urdf, Format::Mjcf], extras)?;
         let [file, policy] = ["urdf", "policy.onnx"].map(|ending| Some(format!("{SAVED_FOLDER}/{stem}.{ending}")));
         Ok(RobotResult { file, policy, ..RobotResult::default() })
     }

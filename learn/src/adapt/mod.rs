@@ -25,6 +25,7 @@ const ERROR_MARGIN: f64 = 0.88;
 const MOST_FALLS: f64 = 0.09;
 /// The iterations over which the curriculum level of a robot that keeps up rises to 1.
 const RISE_ITERATIONS: f64 = 40.0;
+const HIGH_STEP_WEIGHT: f32 = 6.0;
 
 /// How long the policy trains.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -207,6 +208,9 @@ impl Adaptation<'_> {
         }
         if task.goal == Goal::Energy {
             task.goal = Goal::Walking;
+        }
+        if !task.terrain.is_flat() {
+            task.high_step_weight = task.high_step_weight.max(HIGH_STEP_WEIGHT);
         }
         task.linear_tracking = 0.65;
         task.weights.tracking_xy *= 3.0;

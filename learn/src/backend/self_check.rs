@@ -55,7 +55,7 @@ impl NetworkProbe {
     /// A rollout's actions and each network's output and gradient, and how far those gradients are from differences.
     fn run(&self, compute: &Compute) -> Result<(Vec<Vec<f32>>, f32), LearnError> {
         let (Self { robot, model }, device) = (self, compute.device());
-        let layout = ObservationLayout { max_joints: robot.joints.len(), max_feet: robot.feet.len() };
+        let layout = ObservationLayout::flat(robot.joints.len(), robot.feet.len());
         let bodies = Bodies::of(&[robot], &TaskSettings::default(), &model.card.scaling, device);
         let observations = random([SAMPLES, layout.width()], device);
         let mut samples = Samples::in_runs(observations.clone(), layout, &[SAMPLES]);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bodyshop_design::FOOT_FEATURES;
+use bodyshop_engine::ObservationLayout;
 use burn::tensor::Tensor;
 
 use super::encoder::{Encoder, EncoderInputs};
@@ -23,6 +24,7 @@ pub struct CriticNet {
     feet: Encoder,
     general: usize,
     timing: Option<Range<usize>>,
+    sees_ground: bool,
     heads: Stack,
     energy: Option<Dense>,
 }
@@ -46,12 +48,13 @@ impl CriticNet {
         let feet = Encoder::new(&mut layout, "critic.feet", shape.critic_feet, inputs(FOOT_FEATURES, FOOT_STATES));
         let general = shape.general_features();
         let observed: usize = CRITIC_GENERAL.into_iter().chain(shape.timing()).map(|columns| columns.len()).sum();
-        let read = joints.pooled + feet.pooled + observed + general;
+        let ground = if shape.sees_ground { ObservationLayout::GROUND_VALUES } else { 0 };
+        let read = joints.pooled + feet.pooled + observed + general + ground;
         let size = Size { heads: HEADS, weight_norm: paper, ..Size::single(read, 1) };
         let heads = Stack::new(&mut layout, "critic.heads", size, &shape.head, 0.3);
         let size = Size { inputs: shape.head[shape.head.len() - 1], shared_input: false, ..size };
         let energy = shape.extended.then(|| Dense::new(&mut layout, "critic.energy", size, Finish::Linear(0.3)));
-        Self { layout, joints, feet, general, timing: shape.timing(), heads, energy }
+        Self { layout, joints, feet, general, timing: shape.timing(), sees_ground: shape.sees_ground, heads, energy }
     }
 
     /// Each head's discounted reward and then, if the networks are extended, each one's discounted energy:
@@ -66,8 +69,9 @@ impl CriticNet {
         });
         let [orders, state] = CRITIC_GENERAL.map(|columns| samples.columns(columns));
         let [joints, feet, general] = [joints, feet, bodies.general_of(samples, self.general)].map(whole);
-        let input =
-            join([joints, feet, orders, state, general, samples.columns(self.timing.clone().unwrap_or_default())]);
+        let timing = samples.columns(self.timing.clone().unwrap_or_default());
+        let ground = if self.sees_ground { samples.ground() } else { samples.columns(0..0) };
+        let input = join([joints, feet, orders, state, general, timing, ground]);
         let (rewards, hidden) = self.heads.forward_with_hidden(weights, input);
         match &self.energy {
             Some(energy) => join([rewards, energy.forward(weights, hidden)].map(whole)),

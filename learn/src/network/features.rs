@@ -5,13 +5,13 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use bodyshop_engine::{FootObservation, GeneralObservation, JointObservation, ObservationLayout};
+use bodyshop_engine::{FootObservation, GeneralObservation, GroundObservation, JointObservation, ObservationLayout};
 use burn::tensor::{Device, Int, IntDType, Tensor, s};
 use bytemuck::{Zeroable, cast_slice};
 use cubecl::prelude::*;
 
 use super::Bodies;
-use crate::backend::ops::{Columns, Routing};
+use crate::backend::ops::{Columns, Routing, whole};
 use crate::backend::{indices, item_kernel, upload};
 
 /// Noisy gyro, command, gait clock and noisy gravity.
@@ -52,6 +52,8 @@ const JOINT_SCALES: JointObservation = JointObservation {
     angle_rad: 3.0,
     velocity_radps: 0.15,
 };
+const GROUND_SCALES: GroundObservation =
+    GroundObservation { behind: [5.0; 3], beside: [5.0; 3], ahead: [5.0; 3], slope: 4.0, relief: 8.0 };
 pub const JOINT_VALUES: usize = ObservationLayout::JOINT_VALUES;
 pub const ACTION_SCALE: f32 = JOINT_SCALES.action;
 pub const ACTION_COLUMN: usize = offset_of!(JointObservation, action) / 4;
@@ -95,6 +97,14 @@ impl Samples {
         (self.features.clone(), columns)
     }
 
+    /// The ground's features, which are zero where it is flat.
+    pub(super) fn ground(&self) -> (Tensor<2>, Range<usize>) {
+        if self.layout.uneven {
+            return self.columns(self.layout.ground_offset()..self.layout.width());
+        }
+        whole(Tensor::zeros([self.features.dims()[0], ObservationLayout::GROUND_VALUES], &self.features.device()))
+    }
+
     /// The column of the first joint's last action.
     pub(super) fn first_action(&self) -> usize {
         self.layout.joints_offset() + ACTION_COLUMN
@@ -126,9 +136,11 @@ fn row_of(
     general: GeneralObservation,
     foot: FootObservation,
     joint: JointObservation,
+    ground: GroundObservation,
 ) -> Vec<f32> {
     let (feet, joints) = (vec![foot; layout.max_feet], vec![joint; layout.max_joints]);
-    [cast_slice::<_, f32>(&[general]), cast_slice(&feet), cast_slice(&joints)].concat()
+    let ground = Vec::from_iter(layout.uneven.then_some(ground));
+    [cast_slice::<_, f32>(&[general]), cast_slice(&feet), cast_slice(&joints), cast_slice(&ground)].concat()
 }
 
 /// The power of the time scale that takes each value's units away: 1 for rates, and −1 for times and speeds.
@@ -141,7 +153,7 @@ fn time_powers(layout: ObservationLayout) -> Vec<f32> {
         ..Zeroable::zeroed()
     };
     let joint = JointObservation { noisy_velocity_radps: 1.0, velocity_radps: 1.0, ..Zeroable::zeroed() };
-    row_of(layout, general, FootObservation { contact: 0.0, down_s: -1.0, up_s: -1.0 }, joint)
+    row_of(layout, general, FootObservation { contact: 0.0, down_s: -1.0, up_s: -1.0 }, joint, Zeroable::zeroed())
 }
 
 /// `columns` holds each column's shift, and then each one's power of the time scale.
@@ -178,7 +190,7 @@ impl FeatureMap {
     /// For observations of this layout.
     pub fn new(layout: ObservationLayout, bodies: &Bodies, device: &Device) -> Self {
         let (width, joints, unsigned) = (layout.width(), layout.max_joints, layout.max_joints);
-        let scales = row_of(layout, GENERAL_SCALES, FOOT_SCALES, JOINT_SCALES);
+        let scales = row_of(layout, GENERAL_SCALES, FOOT_SCALES, JOINT_SCALES, GROUND_SCALES);
         let (mut shift, mut sign_column) = (vec![0.0; width], vec![unsigned; width]);
         for column in GRAVITY_COLUMNS {
             shift[column] = scales[column];

@@ -51,6 +51,9 @@ pub struct NetworkShape {
     /// paper's networks, and those of format version 1, do not.
     #[serde(default)]
     pub extended: bool,
+    /// The critic also reads the ground around the robot. Training on uneven ground adds that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sees_ground: bool,
 }
 
 impl Preset {
@@ -65,6 +68,7 @@ impl Preset {
             critic_feet: encoder(32, 4, 8),
             head: vec![width / 2, width / 4],
             extended: true,
+            sees_ground: false,
         };
         match self {
             Self::Small => compact(32, 256),
@@ -77,12 +81,18 @@ impl Preset {
                 critic_feet: encoder(32, 32, 32),
                 head: vec![512, 256, 128, 128, 128],
                 extended: false,
+                sees_ground: false,
             },
         }
     }
 }
 
 impl NetworkShape {
+    /// The same inputs and values, with the widths of a preset.
+    pub(crate) fn sized(&self, preset: Preset) -> Self {
+        Self { extended: self.extended, sees_ground: self.sees_ground, ..preset.shape() }
+    }
+
     /// The paper's networks normalise their weights, and their channel logits read the state as well, so they are
     /// computed for every sample instead of once for each design.
     pub(crate) fn is_paper(&self) -> bool {

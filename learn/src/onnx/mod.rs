@@ -47,7 +47,7 @@ impl Model {
         let policy = PolicyNet::new(&self.card.shape);
         let weights = policy.layout.weights(&upload(self.policy.clone(), [self.policy.len()], device));
         let bodies = Bodies::of(&[&loaded], task, &self.card.scaling, device);
-        let layout = ObservationLayout { max_joints: robot.joints.len(), max_feet: robot.feet.len() };
+        let layout = ObservationLayout::flat(robot.joints.len(), robot.feet.len());
         let map = FeatureMap::new(layout, &bodies, device);
 
         let mut graph = Graph::default();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bodyshop_engine::{EnvStatistics, PHYSICS_STEP_S, RewardTerms, SUBSTEPS};
+use bodyshop_engine::{EnvStatistics, GroundSums, PHYSICS_STEP_S, RewardTerms, SUBSTEPS};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +19,11 @@ pub struct RobotSums {
     pub falls: f32,
     pub poisoned: f32,
     pub terms: RewardTerms,
+    pub ground: GroundSums,
 }
 
 impl RobotSums {
-    pub fn of(env: &EnvStatistics) -> Self {
+    pub fn of(env: &EnvStatistics, ground: Option<&GroundSums>) -> Self {
         Self {
             steps: env.steps as f32,
             reward: env.reward,
@@ -33,6 +34,7 @@ impl RobotSums {
             falls: env.falls as f32,
             poisoned: env.poisoned as f32,
             terms: env.terms,
+            ground: ground.copied().unwrap_or(GroundSums::zeroed()),
         }
     }
 
@@ -51,7 +53,7 @@ impl RobotSums {
         f64::from(self.reward) / (step_s * f64::from(self.terms.tracking_xy + self.terms.tracking_yaw))
     }
 
-    pub fn scores(&self, level: f32) -> Scores {
+    pub fn scores(&self, level: f32, ground: Option<[f64; 3]>) -> Scores {
         let per_episode = |sum: f32| (self.episodes > 0.0).then(|| sum / self.episodes);
         let steps = self.steps.max(1.0);
         Scores {
@@ -61,6 +63,7 @@ impl RobotSums {
             tracking_error_mps: self.tracking_error_mps / steps,
             standing_error_mps: self.standing_error_mps / steps,
             level,
+            ground,
         }
     }
 }
@@ -81,6 +84,9 @@ pub struct Scores {
     pub standing_error_mps: f32,
     /// The curriculum level.
     pub level: f32,
+    /// On uneven ground, the slope in degrees, and the roughness and the steps in metres, that the curriculum is at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground: Option<[f64; 3]>,
 }
 
 /// One iteration.

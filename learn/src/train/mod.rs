@@ -4,6 +4,7 @@ mod adam;
 mod advantages;
 mod checkpoint;
 mod folder;
+mod ground_curriculum;
 mod journal;
 mod metrics;
 mod pool;
@@ -19,6 +20,7 @@ mod trainer;
 
 pub use advantages::{advantages, cost_advantages};
 pub use folder::{Ending, MODEL_FILE, RunFolder};
+pub use ground_curriculum::GroundProgress;
 pub use journal::METRICS_FILE;
 pub use metrics::{Metrics, Scores};
 pub use pool::DesignSource;

@@ -1,16 +1,17 @@
 //! How far a run has come: its counters, learning rate, and each robot's curriculum.
 
+use bodyshop_engine::{EngineError, Environments};
 use serde::{Deserialize, Serialize};
 
-use super::Settings;
 use super::metrics::RobotSums;
+use super::{GroundProgress, Settings};
 
 /// A shorter run has nothing to gain from annealing, and uses the start of this schedule.
 pub(super) const SHORTEST_SCHEDULE_STEPS: u64 = 4_000_000;
 const FIRST_POLICY_RATE: f64 = 1e-3;
 const POLICY_RATE_RANGE: [f64; 2] = [1e-5, 1.5e-3];
 /// The share of the running tracking error that one iteration replaces.
-const ERROR_SMOOTHING: f32 = 0.2;
+pub(super) const ERROR_SMOOTHING: f32 = 0.2;
 
 /// The state of a run that is neither weights nor environments.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,10 +28,13 @@ pub struct Progress {
     pub levels: Vec<f32>,
     /// Each robot's recent tracking error and standing error.
     pub errors_mps: Vec<[f32; 2]>,
+    /// How hard each robot's ground is; empty on flat ground.
+    #[serde(default)]
+    pub grounds: Vec<GroundProgress>,
 }
 
 impl Progress {
-    pub(super) fn new(settings: &Settings, levels: Vec<f32>, pretrained: bool) -> Self {
+    pub(super) fn new(settings: &Settings, levels: Vec<f32>, grounds: Vec<GroundProgress>, pretrained: bool) -> Self {
         Self {
             iteration: 0,
             steps: 0,
@@ -39,7 +43,17 @@ impl Progress {
             policy_rate: FIRST_POLICY_RATE * if pretrained { 0.05 } else { 1.0 },
             errors_mps: vec![[0.0; 2]; levels.len()],
             levels,
+            grounds,
         }
+    }
+
+    /// Hands every level to environments that the robots share equally.
+    pub(super) fn set_levels(&self, environments: &mut Environments) -> Result<(), EngineError> {
+        if let Some(envs_each) = environments.envs().checked_div(self.grounds.len()) {
+            let levels = self.grounds.iter().flat_map(|ground| std::iter::repeat_n(ground.levels, envs_each));
+            environments.set_ground_levels(&levels.collect::<Vec<_>>())?;
+        }
+        environments.set_levels(&self.levels)
     }
 
     /// A scheduled value, now.
@@ -73,6 +87,9 @@ impl Progress {
                 _ => 0.0,
             };
             self.levels[robot] = (f64::from(self.levels[robot]) + change).clamp(curriculum.start, 1.0) as f32;
+        }
+        for (ground, sums) in self.grounds.iter_mut().zip(robots) {
+            ground.advance(settings, rise, &sums.ground);
         }
         self.iteration += 1;
         self.steps += steps;

@@ -42,7 +42,8 @@ impl Holdings {
             let counts = robots.iter().map(count);
             (counts.clone().sum::<usize>(), counts.fold(1, usize::max))
         });
-        let layout = ObservationLayout { max_joints: joints.1, max_feet: feet.1 };
+        let layout =
+            ObservationLayout { max_joints: joints.1, max_feet: feet.1, uneven: !settings.task.terrain.is_flat() };
         let design = NetworkShape::design_footprint(joints.0.div_ceil(robots.len()), feet.0.div_ceil(robots.len()));
         let records = envs * states * RecordColumns::of(layout).slot.end;
         let sample = shape.sample_footprint(layout, states);

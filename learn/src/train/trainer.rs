@@ -19,7 +19,7 @@ use super::metrics::RobotSums;
 use super::pool::Pool;
 use super::progress::SHORTEST_SCHEDULE_STEPS;
 use super::rollout::TrainingRollout;
-use super::{DesignSource, Metrics, Progress, RandomDesigns, Settings};
+use super::{DesignSource, GroundProgress, Metrics, Progress, RandomDesigns, Settings};
 use crate::backend::download;
 use crate::controller::Controller;
 use crate::model::{ModelCard, TrainingRecord};
@@ -103,20 +103,24 @@ impl<'a> Trainer<'a> {
         let Job { compute, collective, robots, settings, from } = job;
         let mut environments = job.environments(KernelForm::Auto)?;
         let (device, envs_each) = (compute.device(), settings.envs_each(robots.len()));
+        let uneven = !settings.task.terrain.is_flat();
         let model = match from {
-            Some(model) if settings.task.units == Units::Scaled => model.extended(),
+            Some(model) if settings.task.units == Units::Scaled || uneven => model.extended(uneven),
             Some(model) => model.clone(),
             None => {
                 let scaling = designs.scaling(&mut seeds::generator(settings.seed, Purpose::Scaling, 0))?;
                 Model::untrained(settings.network, scaling, &mut seeds::generator(settings.seed, Purpose::Weights, 0))
+                    .extended(uneven)
             }
         };
         let levels = robots.iter().map(|robot| model.card.level_of(&robot.name).max(settings.curriculum.start as f32));
-        let progress = Progress::new(settings, levels.collect(), from.is_some());
+        let ground = |robot: &Robot| GroundProgress::new(settings, model.card.ground_of(&robot.name));
+        let grounds = robots.iter().filter(|_| uneven).map(ground).collect();
+        let progress = Progress::new(settings, levels.collect(), grounds, from.is_some());
         let joints: Vec<usize> =
             robots.iter().flat_map(|robot| std::iter::repeat_n(robot.joints.len(), envs_each)).collect();
         let rank_seed = seeds::generator(settings.seed, Purpose::Rank, collective.rank() as u64).next_u64();
-        environments.set_levels(&progress.levels)?;
+        progress.set_levels(&mut environments)?;
         environments.reset(&seeds::many(rank_seed, Purpose::Environments, joints.len()))?;
         environments.stagger();
         let no_actions = Tensor::zeros([joints.len(), environments.layout().max_joints], device);
@@ -152,6 +156,7 @@ impl<'a> Trainer<'a> {
         card.training.push(TrainingRecord {
             robots: self.job.robots.iter().map(|robot| robot.name.to_string()).collect(),
             levels: self.progress.levels.clone(),
+            grounds: self.ground_sizes(),
             designs: self.job.settings.designs.clone(),
             task: card.task.clone(),
             critic_only: self.job.settings.ppo.policy_epochs == 0,
@@ -186,12 +191,20 @@ impl<'a> Trainer<'a> {
         for (env, statistics) in statistics.iter().enumerate().filter(|(_, statistics)| statistics.episodes == 1) {
             designs.scored(first_slots[env], statistics.episode_returns);
         }
-        let robot_sums = |envs: &[_]| RobotSums::total(envs.iter().map(RobotSums::of));
-        let mut sums: Vec<RobotSums> = statistics.chunks(self.envs_each).map(robot_sums).collect();
+        let on_ground = self.environments.take_ground_sums()?;
+        let robot_sums = |robot: usize| {
+            let envs = robot * self.envs_each..(robot + 1) * self.envs_each;
+            RobotSums::total(envs.map(|env| RobotSums::of(&statistics[env], on_ground.get(env))))
+        };
+        let mut sums: Vec<RobotSums> = (0..robots.len()).map(robot_sums).collect();
         collective.average(bytemuck::cast_slice_mut(&mut sums));
         let (steps, policy_rate) = ((samples * collective.size()) as u64, self.progress.policy_rate);
         self.progress.advance(settings, steps, kl, &sums);
         let (levels, all) = (&self.progress.levels, RobotSums::total(sums.iter().copied()));
+        let grounds = self.ground_sizes();
+        let mean_size =
+            |obstacle: usize| grounds.iter().map(|sizes| sizes[obstacle]).sum::<f64>() / grounds.len() as f64;
+        let mean_ground = (!grounds.is_empty()).then(|| std::array::from_fn(mean_size));
         let mean_joints = self.joints.iter().sum::<usize>() as f32 / self.joints.len() as f32;
         let iteration_seconds = started.elapsed().as_secs_f64();
         Ok(Metrics {
@@ -201,7 +214,7 @@ impl<'a> Trainer<'a> {
             iteration_seconds,
             rollout_seconds,
             all_reduce_seconds: exchange_seconds,
-            scores: all.scores(levels.iter().sum::<f32>() / levels.len() as f32),
+            scores: all.scores(levels.iter().sum::<f32>() / levels.len() as f32, mean_ground),
             policy_loss,
             value_loss,
             kl,
@@ -212,10 +225,14 @@ impl<'a> Trainer<'a> {
             robots: robots
                 .iter()
                 .zip(&sums)
-                .zip(levels)
-                .map(|((robot, sums), &level)| (robot.name.to_string(), sums.scores(level)))
+                .enumerate()
+                .map(|(at, (robot, sums))| (robot.name.to_string(), sums.scores(levels[at], grounds.get(at).copied())))
                 .collect(),
         })
+    }
+
+    fn ground_sizes(&self) -> Vec<[f64; 3]> {
+        self.progress.grounds.iter().map(|ground| ground.sizes(self.job.settings)).collect()
     }
 
     fn generator(&self) -> Pcg64Mcg {
@@ -224,7 +241,7 @@ impl<'a> Trainer<'a> {
 
     fn collect(&mut self, designs: &mut dyn DesignSource, rng: &mut Pcg64Mcg) -> Result<TrainingRollout, LearnError> {
         let (Job { compute, settings, .. }, levels) = (self.job, &self.progress.levels);
-        self.environments.set_levels(levels)?;
+        self.progress.set_levels(&mut self.environments)?;
         if self.progress.iteration.is_multiple_of(designs.iterations_between_draws()) {
             self.pool.refill(&mut self.environments, designs, levels, &self.card.scaling, rng, compute.device())?;
         }

@@ -171,7 +171,7 @@ fn shares_of_channels() {
 
 #[test]
 fn steering_by_the_last_action_and_the_stepping_pattern() {
-    let layout = ObservationLayout { max_joints: MOST, max_feet: 2 };
+    let layout = ObservationLayout::flat(MOST, 2);
     let pattern = |device: &Device| random([TOKENS, gait::PARTS], 7, device);
     let features = |device: &Device| random([SAMPLES, layout.width()], 8, device);
     let fused = |[latent, readouts]: [Tensor<2>; 2], device: &Device| {

@@ -63,8 +63,8 @@ fn reordered(robot: &Robot, joints: [usize; 12]) -> Robot {
 fn padding_and_joint_order_change_no_output() {
     let (device, robots) = (Device::flex(), robots(&["quadruped", "hexapod", "humanoid"]));
     let mixed = describe(&robots.iter().collect::<Vec<_>>(), &device);
-    let tight = ObservationLayout { max_joints: 12, max_feet: 4 };
-    let padded = ObservationLayout { max_joints: mixed.joints.dims()[1], max_feet: 6 };
+    let tight = ObservationLayout::flat(12, 4);
+    let padded = ObservationLayout::flat(mixed.joints.dims()[1], 6);
     let (joints, order) = (random([STATES, 12, 6], 4, &device), [9, 10, 11, 3, 4, 5, 0, 1, 2, 6, 7, 8]);
     for preset in [Preset::Small, Preset::Wide, Preset::Paper] {
         let model = Model::untrained(preset, Scaling::fit(&mixed).unwrap(), &mut rng(0));
@@ -95,7 +95,7 @@ fn widening_changes_no_output() {
     }
     let wide = small.clone().resized(Preset::Wide).unwrap();
     assert_eq!(wide.policy.len(), PolicyNet::new(&Preset::Wide.shape()).layout.count());
-    let (layout, joints) = (ObservationLayout { max_joints: 12, max_feet: 4 }, random([STATES, 12, 6], 4, &device));
+    let (layout, joints) = (ObservationLayout::flat(12, 4), random([STATES, 12, 6], 4, &device));
     let [before, after] = [&small, &wide].map(|model| outputs(model, &robots, layout, joints.clone()));
     for (before, after) in before.into_iter().zip(after) {
         assert_close(&values(after), &values(before), 1e-4, "outputs");

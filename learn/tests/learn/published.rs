@@ -121,7 +121,7 @@ impl Published {
         };
         let weights =
             policy.layout.weights(&upload(parameters(&policy, &record.weights), [policy.layout.count()], &device));
-        let layout = ObservationLayout { max_joints: joints, max_feet: robot.feet.len() };
+        let layout = ObservationLayout::flat(joints, robot.feet.len());
         Self { bodies: Bodies::new(&descriptions, &Scaling::identity()), record, robot, order, layout, policy, weights }
     }
 

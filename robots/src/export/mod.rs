@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::ground::Ground;
 use crate::tree::Form;
 use crate::{Format, Imported, LinkTree, Profile, Robot, RobotError, Source};
 pub use files::{create_all, file_stem};
@@ -67,12 +68,17 @@ pub struct Written {
 ///
 /// Mesh paths are left as they are, so they resolve from the original's folder.
 pub fn urdf(imported: &Imported, robot: &Robot) -> Result<Exported, RobotError> {
-    export(imported, robot, Format::Urdf, None)
+    export(imported, robot, Format::Urdf, &Ground::default(), None)
 }
 
 /// A complete MuJoCo scene that steps as our engine does. Mesh paths resolve from the original's folder.
 pub fn mjcf(imported: &Imported, robot: &Robot) -> Result<Exported, RobotError> {
-    export(imported, robot, Format::Mjcf, None)
+    mjcf_on(imported, robot, &Ground::default())
+}
+
+/// As [`mjcf`], on any ground. Of ground that repeats, the scene holds what is within 6 m of the start each way.
+pub fn mjcf_on(imported: &Imported, robot: &Robot, ground: &Ground) -> Result<Exported, RobotError> {
+    export(imported, robot, Format::Mjcf, ground, None)
 }
 
 /// Writes `STEM.urdf` or `STEM.scene.xml` or both into `folder`, with their profiles and with mesh paths that
@@ -84,17 +90,26 @@ pub fn write(
     stem: &str,
     formats: &[Format],
 ) -> Result<Written, RobotError> {
-    write_with_policy(imported, robot, folder, stem, formats, None)
+    write_with(imported, robot, folder, stem, formats, Extras::default())
 }
 
-/// As [`write()`], with the bytes of `STEM.policy.onnx` as one more file.
-pub fn write_with_policy(
+/// What may go with an exported robot.
+#[derive(Debug, Clone, Default)]
+pub struct Extras {
+    /// The ground of its scene.
+    pub ground: Ground,
+    /// The bytes of `STEM.policy.onnx`.
+    pub policy: Option<Vec<u8>>,
+}
+
+/// As [`write()`], with a ground and a policy.
+pub fn write_with(
     imported: &Imported,
     robot: &Robot,
     folder: &Path,
     stem: &str,
     formats: &[Format],
-    policy: Option<Vec<u8>>,
+    Extras { ground, policy }: Extras,
 ) -> Result<Written, RobotError> {
     let real_folder = files::create_folder(folder)?;
     let mut written = Written { files: Vec::new(), stale_meshes: Vec::new() };
@@ -102,7 +117,8 @@ pub fn write_with_policy(
     for &format in formats {
         let ending = if format == Format::Urdf { "urdf" } else { "scene.xml" };
         let path = folder.join(format!("{}.{ending}", file_stem(stem)));
-        let exported = export(imported, robot, format, Some(&real_folder.join(path.file_name().unwrap_or_default())))?;
+        let exported =
+            export(imported, robot, format, &ground, Some(&real_folder.join(path.file_name().unwrap_or_default())))?;
         let is_patched = (format, imported.source.format) == (Format::Urdf, Format::Urdf);
         let bytes = if is_patched { imported.source.encode(&exported.text) } else { exported.text.into_bytes() };
         // The profile goes first, so that the robot is never seen without it.
@@ -120,7 +136,13 @@ pub fn write_with_policy(
 }
 
 /// `path` is where the file will be, in a real folder; `None` stands for the original's place.
-fn export(imported: &Imported, robot: &Robot, format: Format, path: Option<&Path>) -> Result<Exported, RobotError> {
+fn export(
+    imported: &Imported,
+    robot: &Robot,
+    format: Format,
+    ground: &Ground,
+    path: Option<&Path>,
+) -> Result<Exported, RobotError> {
     check_structure(&imported.robot, robot)?;
     let links = links::redesign(imported, robot);
     let meshes = files::MeshPaths::new(&imported.source, path.and_then(Path::parent));
@@ -129,7 +151,7 @@ fn export(imported: &Imported, robot: &Robot, format: Format, path: Option<&Path
         (Format::Mjcf, _) => {
             // The scene's bodies are already merged and repaired.
             profile.locked = Some(Vec::new());
-            scene::write(imported, &links, robot, &meshes)
+            scene::write(imported, &links, robot, ground, &meshes)
         }
         (Format::Urdf, Format::Urdf) => patch::patch(imported, &links.tree, &meshes)?,
         (Format::Urdf, Format::Mjcf) => write_urdf(&for_urdf(links.tree, robot, &meshes), Digits::Significant),

@@ -13,11 +13,16 @@ use super::links::{Redesigned, coincide};
 use super::numbers::{number, numbers, quaternion, vector};
 use super::outline::Outline;
 use super::splice::Attributes;
+use crate::ground::Ground;
 use crate::tree::{Form, Solid};
 use crate::{Foot, Geometry, Imported, Inertial, Joint, PHYSICS_STEP_S, Pose, Robot, Shape};
 
+/// How far from the start a scene holds ground that repeats.
+const GROUND_REACH_M: f64 = 6.0;
+
 struct Scene<'a> {
     robot: &'a Robot,
+    ground: &'a Ground,
     /// For each body, what is drawn on it, in its frame.
     drawn: Vec<Vec<(Pose, &'a Solid)>>,
     paths: &'a MeshPaths<'a>,
@@ -27,7 +32,7 @@ struct Scene<'a> {
     meshes: Vec<(String, DVec3)>,
 }
 
-pub fn write(imported: &Imported, links: &Redesigned, robot: &Robot, paths: &MeshPaths) -> String {
+pub fn write(imported: &Imported, links: &Redesigned, robot: &Robot, ground: &Ground, paths: &MeshPaths) -> String {
     let mut drawn = vec![Vec::new(); robot.bodies.len()];
     for ((link, &body), &body_from_link) in
         links.tree.links.iter().zip(&imported.body_of_link).zip(&links.body_from_link)
@@ -41,8 +46,16 @@ pub fn write(imported: &Imported, links: &Redesigned, robot: &Robot, paths: &Mes
         drawn[body].extend(solids.iter().filter(usable).map(|solid| (body_from_link * solid.link_from_solid, solid)));
     }
     let geom_names = HashSet::from(["floor".to_owned()]);
-    let mut scene =
-        Scene { robot, drawn, paths, out: Outline::default(), geom_names, soles: Vec::new(), meshes: Vec::new() };
+    let mut scene = Scene {
+        robot,
+        ground,
+        drawn,
+        paths,
+        out: Outline::default(),
+        geom_names,
+        soles: Vec::new(),
+        meshes: Vec::new(),
+    };
     scene.out.open("mujoco", &[("model", robot.name.to_string())]);
     scene.out.line(r#"<compiler angle="radian" inertiafromgeom="false"/>"#);
     scene.out.line(&format!(r#"<option timestep="{PHYSICS_STEP_S}"><flag eulerdamp="disable"/></option>"#));
@@ -99,13 +112,30 @@ impl Scene<'_> {
     }
 
     fn world_from_root(&self) -> Pose {
-        Pose::at(DVec3::Z * self.robot.standing_height_m()) * self.robot.root_from_trunk.inverse()
+        self.ground.standing_pose(self.robot, self.ground.start_m) * self.robot.root_from_trunk.inverse()
+    }
+
+    /// Feet meet the floor through pairs. Boxes are too many for that, so they meet them through the second bit of their
+    /// masks, with the priority that makes their friction count.
+    fn ground(&mut self) {
+        let Ground { blocks, period_m, start_m, .. } = self.ground;
+        let plane = if self.ground.is_flat() { Vec::new() } else { placed(self.ground.world_from_plane()) };
+        let floor =
+            [("name", "floor"), ("type", "plane"), ("size", "0 0 0.1"), ("contype", "1"), ("rgba", "0.35 0.4 0.45 1")];
+        self.out.leaf("geom", &[&floor.map(|(key, value)| (key, value.to_owned()))[..], &plane].concat());
+        let friction = number(self.robot.ground_friction);
+        let solid = [("contype", "3"), ("priority", "1"), ("friction", &friction), ("rgba", "0.6 0.56 0.5 1")];
+        let solid = solid.map(|(key, value)| (key, value.to_owned())).to_vec();
+        for block in period_m.map_or(blocks.clone(), |_| self.ground.blocks_within(*start_m, GROUND_REACH_M)) {
+            let form = primitive(Geometry::Box { half_size_m: block.half_size_m });
+            self.out.leaf("geom", &[form, placed(block.world_from_block), solid.clone()].concat());
+        }
     }
 
     fn world(&mut self) {
         self.out.open("worldbody", &[]);
         self.out.line(r#"<light pos="0 0 4" dir="0 0 -1" directional="true"/>"#);
-        self.out.line(r#"<geom name="floor" type="plane" size="0 0 0.1" contype="1" rgba="0.35 0.4 0.45 1"/>"#);
+        self.ground();
         let mut ancestors = Vec::new();
         for (index, body) in self.robot.bodies.iter().enumerate() {
             while ancestors.last() != body.parent.as_ref() {
@@ -189,8 +219,11 @@ impl Scene<'_> {
             for (index, shape) in foot.shapes.iter().enumerate() {
                 let name = unused(&foot.name, &format!("_{index}"), &mut self.geom_names);
                 let pose = frame * shape.owner_from_shape;
-                self.out
-                    .leaf("geom", &[vec![("name", name.clone())], primitive(shape.geometry), placed(pose)].concat());
+                let mask = Vec::from_iter((!self.ground.blocks.is_empty()).then(|| ("conaffinity", "2".to_owned())));
+                self.out.leaf(
+                    "geom",
+                    &[vec![("name", name.clone())], primitive(shape.geometry), placed(pose), mask].concat(),
+                );
                 self.soles.push(name);
             }
             if own_link {

@@ -49,6 +49,13 @@ pub struct Imported {
     pub source: Source,
 }
 
+impl Imported {
+    /// The note that names what the file's scene has for ground and cannot be simulated, if it has any.
+    pub fn ground_left_out(&self) -> Option<&str> {
+        self.tree.notes.iter().map(String::as_str).find(|note| note.starts_with(crate::ground::LEFT_OUT))
+    }
+}
+
 /// A robot file.
 #[derive(Debug, Clone)]
 pub struct Source {

@@ -10,9 +10,9 @@ use glam::{DQuat, DVec3};
 use super::compiler::Compiler;
 use super::defaults::{Defaults, Styled};
 use super::element::Element;
-use super::geoms::{Assets, Geom};
+use super::geoms::{Assets, Geom, has_masks};
 use super::model::{Model, Site};
-use super::{contacts, mass};
+use super::{contacts, ground, mass};
 use crate::tree::{Link, LinkJoint, MAX_LINKS, MAX_MOVABLE_JOINTS};
 use crate::{Pose, RobotError};
 
@@ -63,24 +63,34 @@ impl<'a> Model<'a> {
         model.tree.name = root.text("model").unwrap_or_default().to_owned();
         let paired: HashSet<_> =
             root.items("contact").flat_map(|pair| [pair.text("geom1"), pair.text("geom2")]).flatten().collect();
-        for geom in tagged(&world, "geom") {
-            let styled = defaults.style(geom.element, geom.class)?;
-            let up = (geom.body_from_frame * compiler.pose(&styled)?).rotation * DVec3::Z;
-            let kind = styled.text("type").unwrap_or("sphere");
-            let collides = styled.number("contype", 1.0)? != 0.0 || styled.number("conaffinity", 1.0)? != 0.0;
-            let is_paired = geom.element.name().is_some_and(|name| paired.contains(name));
-            if (collides || is_paired) && !(kind == "plane" && up.z > 1.0 - 1e-9) {
-                let remark = "the scene's own ground and obstacles are left out, and the task's terrain is used";
-                model.note(remark, geom.element.name().unwrap_or(kind));
-            }
-            model.grounds.push(styled);
-        }
+        let mut scenery = Vec::new();
         for (index, body) in bodies.iter().enumerate().filter(|&(index, _)| index != robot) {
-            model.note("bodies that are not part of the robot are left out", body.element.name().unwrap_or("unnamed"));
             if sizes[index].0 == 0 {
-                model.grounds.extend(body.element.all("geom").map(Styled::bare));
+                scenery.push(*body);
+            } else {
+                model.note(
+                    "bodies that are not part of the robot are left out",
+                    body.element.name().unwrap_or("unnamed"),
+                );
             }
         }
+        let mut fixed: Vec<Part> = tagged(&world, "geom").collect();
+        while let Some(body) = scenery.pop() {
+            let world_from_body = reader.place(body)?;
+            let in_world = |part: Part<'a>| Part { body_from_frame: world_from_body * part.body_from_frame, ..part };
+            let parts: Vec<Part> = reader.parts(body.element, body.class)?.into_iter().map(in_world).collect();
+            fixed.extend(tagged(&parts, "geom"));
+            scenery.extend(tagged(&parts, "body"));
+        }
+        let mut solid = Vec::new();
+        for geom in fixed {
+            let styled = defaults.style(geom.element, geom.class)?;
+            if has_masks(&styled)? || geom.element.name().is_some_and(|name| paired.contains(name)) {
+                solid.push((geom.body_from_frame, styled.clone()));
+            }
+            reader.model.grounds.push(styled);
+        }
+        ground::read(&solid, compiler, &mut reader.model)?;
         let (mut pending, mut names) = (vec![(bodies[robot], None)], HashSet::new());
         while let Some((body, parent)) = pending.pop() {
             let (link, children) = reader.body(body, parent)?;

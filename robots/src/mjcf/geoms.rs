@@ -104,6 +104,26 @@ impl<'a> Assets<'a> {
     }
 }
 
+pub fn kind_of(geom: &Styled) -> Result<&'static str, RobotError> {
+    Ok(geom.keyword("type", &TYPES)?.unwrap_or("sphere"))
+}
+
+/// A geom's pose and `size`, which `fromto` may stand for.
+pub fn frame_and_size(geom: &Styled, compiler: &Compiler) -> Result<(Pose, DVec3), RobotError> {
+    let (pose, size) = (compiler.pose(geom)?, DVec3::from(geom.overlaid("size", [0.0; 3])?));
+    let Some(ends) = geom.array::<6>("fromto")? else { return Ok((pose, size)) };
+    let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
+    let half_length_m = from.distance(to) / 2.0;
+    let round = matches!(kind_of(geom)?, "capsule" | "cylinder");
+    let size = DVec3::new(size.x, if round { half_length_m } else { size.x }, half_length_m);
+    Ok((Pose { position_m: from.midpoint(to), rotation: turn_z_to((from - to).normalize()) }, size))
+}
+
+/// Whether a geom's collision masks let it touch anything.
+pub fn has_masks(geom: &Styled) -> Result<bool, RobotError> {
+    Ok(geom.number("contype", 1.0)? != 0.0 || geom.number("conaffinity", 1.0)? != 0.0)
+}
+
 impl<'a> Geom<'a> {
     pub fn read(
         styled: Styled<'a>,
@@ -112,16 +132,7 @@ impl<'a> Geom<'a> {
         assets: &Assets<'a>,
         compiler: &Compiler,
     ) -> Result<Self, RobotError> {
-        let kind = styled.keyword("type", &TYPES)?.unwrap_or("sphere");
-        let mut size = DVec3::from(styled.overlaid("size", [0.0; 3])?);
-        let mut pose = compiler.pose(&styled)?;
-        if let Some(ends) = styled.array::<6>("fromto")? {
-            let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
-            pose = Pose { position_m: from.midpoint(to), rotation: turn_z_to((from - to).normalize()) };
-            let half_length_m = from.distance(to) / 2.0;
-            let round = matches!(kind, "capsule" | "cylinder");
-            size = DVec3::new(size.x, if round { half_length_m } else { size.x }, half_length_m);
-        }
+        let (kind, (mut pose, mut size)) = (kind_of(&styled)?, frame_and_size(&styled, compiler)?);
         let mut mesh_form = None;
         if kind == "mesh" || styled.text("mesh").is_some() {
             let (form, geom_from_mesh) = assets.mesh(&styled, compiler)?;
@@ -161,7 +172,7 @@ impl<'a> Geom<'a> {
             rgba: assets.colour(&styled)?,
             declared_foot: false,
         };
-        let collides = styled.number("contype", 1.0)? != 0.0 || styled.number("conaffinity", 1.0)? != 0.0;
+        let collides = has_masks(&styled)?;
         let mesh = styled.text("mesh").and_then(|name| assets.meshes.get(name)).cloned();
         Ok(Self { styled, link, solid, ellipsoid_m, mesh, collides })
     }

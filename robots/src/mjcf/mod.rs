@@ -11,6 +11,7 @@ mod couplings;
 mod defaults;
 mod element;
 mod geoms;
+mod ground;
 mod mass;
 mod model;
 mod options;
@@ -33,6 +34,7 @@ pub fn read(path: &Path, text: &str) -> Result<LinkTree, RobotError> {
     let mut model = Model::read(&root, &compiler, &defaults)?;
     couplings::read(&root, &defaults, &mut model)?;
     stance::read_keyframe(&root, &mut model)?;
+    ground::place_start(&mut model);
     let options = options::read(&root)?;
     actuators::read(&root, &defaults, options.steps_as_ours, &mut model)?;
     contacts::read(&root, &defaults, &mut model)?;

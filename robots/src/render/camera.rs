@@ -23,6 +23,11 @@ impl Camera {
     pub const AZIMUTH_RAD: f32 = -0.9;
     /// A little above eye level.
     pub const ELEVATION_RAD: f32 = 0.3;
+
+    /// How far from the target the ground fades out.
+    pub(super) fn reach_m(&self) -> f32 {
+        1.5 * self.distance_m
+    }
 }
 
 /// A camera fitted to a picture.

@@ -9,7 +9,7 @@ use glam::{Quat, Vec3A, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::camera::{Camera, Lens};
-use super::ground::Ground;
+use super::ground::{BACKDROP, Ground};
 use super::image::Image;
 use super::raster::spans;
 use super::scene::Scene;
@@ -36,10 +36,8 @@ impl Scene {
         // The sun stays over the viewer's left shoulder, so that no side is ever dull.
         let sun = Quat::from_rotation_z(camera.azimuth_rad) * Vec3A::new(0.22, -0.3, 1.0).normalize();
         let projected: Vec<_> = self.mesh.points_m.iter().map(|&point_m| lens.project(point_m)).collect();
-        let (shadows, bands) = rayon::join(
-            || Shadows::new(&self.mesh, sun, self.size_m, shadow_side),
-            || self.triangles_by_band(&projected, size_px[1]),
-        );
+        let (shadows, bands) =
+            rayon::join(|| Shadows::new(self, sun, shadow_side), || self.triangles_by_band(&projected, size_px[1]));
         let ground = Ground::new(&lens, &shadows, camera, self.size_m);
         let painter = Painter { scene: self, lens: &lens, shadows: &shadows, ground, projected, samples };
         let mut image = Image::new(size_px);
@@ -86,7 +84,10 @@ impl Painter<'_> {
         let visible = (!triangles.is_empty()).then(|| self.visible(&rows, width, triangles));
         let mut pixels = vec![Vec3A::ZERO; width];
         for (row_in_band, (row, rgb)) in rows.zip(rgb.chunks_exact_mut(3 * width)).enumerate() {
-            self.ground.paint(row, &mut pixels);
+            match self.scene.relief {
+                None => self.ground.paint(row, &mut pixels),
+                Some(_) => pixels.fill(BACKDROP),
+            }
             if let Some(Visible { nearest, touched }) = &visible {
                 let nearest = &nearest[row_in_band * width * self.samples.pow(2)..];
                 for column in touched[row_in_band].clone() {
@@ -151,13 +152,17 @@ impl Painter<'_> {
     fn shade(&self, triangle: usize, sample: Vec3A) -> Option<Vec3A> {
         let ray = self.lens.ray(sample.x, sample.y);
         let point_m = self.lens.eye_m + ray / sample.z;
-        if point_m.z < 0.0 {
+        if point_m.z < 0.0 && self.scene.relief.is_none() {
             return None;
         }
         if triangle >= self.scene.first_marker {
             return Some(self.scene.colours[triangle].map(f32::sqrt));
         }
         let corners = self.scene.mesh.triangles[triangle].map(|corner| corner as usize);
+        if let Some(relief) = self.scene.relief.as_ref().filter(|relief| triangle >= relief.first_triangle) {
+            let (srgb, normal) = (self.scene.colours[triangle].map(f32::sqrt), self.scene.mesh.normals[corners[0]]);
+            return Some(self.ground.shade(srgb, normal, ray, sample.z.recip(), triangle < relief.first_of_blocks));
+        }
         let [a, b, c] = corners.map(|corner| (self.projected[corner] - sample).xy());
         let [normal_a, normal_b, normal_c] = corners.map(|corner| self.scene.mesh.normals[corner]);
         let blend = normal_a * b.perp_dot(c).abs() + normal_b * c.perp_dot(a).abs() + normal_c * a.perp_dot(b).abs();

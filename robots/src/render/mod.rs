@@ -10,6 +10,7 @@ mod ground;
 mod image;
 mod mesh;
 mod raster;
+mod relief;
 mod reshape;
 mod scene;
 mod shadow;

@@ -4,8 +4,9 @@ use glam::{Affine3A, Vec2, Vec3A};
 
 use super::camera::{Camera, HALF_VIEW, Lens};
 use super::mesh::{Mesh, bounds};
+use super::relief::Relief;
 
-/// Everything in one picture, in the world's frame. The ground is the plane z = 0.
+/// Everything in one picture, in the world's frame. Without a relief, the ground is the plane z = 0.
 pub struct Scene {
     pub(super) mesh: Mesh,
     /// The linear colour of each triangle.
@@ -14,11 +15,12 @@ pub struct Scene {
     pub(super) first_marker: usize,
     /// The size of what is shown, which sets the ground's tiles and the softness of shadows.
     pub(super) size_m: f32,
+    pub(super) relief: Option<Relief>,
 }
 
 impl Scene {
     pub(super) fn new(size_m: f32) -> Self {
-        Self { mesh: Mesh::default(), colours: Vec::new(), first_marker: usize::MAX, size_m }
+        Self { mesh: Mesh::default(), colours: Vec::new(), first_marker: usize::MAX, size_m, relief: None }
     }
 
     pub(super) fn add(&mut self, mesh: &Mesh, world_from_mesh: Affine3A, srgb: [f32; 3]) {
@@ -35,7 +37,9 @@ impl Scene {
             [(0.0, -1.0), (neck_m, -1.0), (neck_m, 1.0), (0.0, 1.0), (neck_m, -2.4), (length_m, 0.0), (neck_m, 2.4)];
         let height_m = 1e-3 * self.size_m * f32::from(layer + 1);
         let point = |(ahead_m, aside): (f32, f32)| {
-            (from_w_m + along * ahead_m + along.perp() * aside * width_m).extend(height_m)
+            let point_m = from_w_m + along * ahead_m + along.perp() * aside * width_m;
+            let ground_m = |it: &Relief| it.ground.height_at_m(point_m.as_dvec2(), 0.5 * f64::from(length_m)) as f32;
+            point_m.extend(height_m + self.relief.as_ref().map_or(0.0, ground_m))
         };
         let arrow = Mesh {
             points_m: outline.map(|corner| point(corner).into()).to_vec(),

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::mesh::{Mesh, bounds};
 use super::raster::spans;
+use super::scene::Scene;
 
 /// A square of values laid over the ground, with an empty border.
 struct Map {
@@ -77,10 +78,25 @@ pub(super) struct Shadows {
     blocker_heights: Map,
     cast: Map,
     overhang: Map,
+    /// The height that the maps take for the ground's.
+    floor_m: f32,
 }
 
 impl Shadows {
-    pub fn new(mesh: &Mesh, sun: Vec3A, size_m: f32, side: usize) -> Self {
+    /// Uneven ground casts no shadow, and takes those that would fall on a floor at the robots' lowest point.
+    pub fn new(scene: &Scene, sun: Vec3A, side: usize) -> Self {
+        let Some(relief) = &scene.relief else { return Self::on_floor(&scene.mesh, sun, scene.size_m, side) };
+        let points_m = &scene.mesh.points_m[..relief.first_point];
+        let floor_m = bounds(points_m.iter().copied())[0].z;
+        let lowered = Mesh {
+            points_m: points_m.iter().map(|point_m| point_m - Vec3A::Z * floor_m).collect(),
+            triangles: scene.mesh.triangles[..relief.first_triangle].to_vec(),
+            normals: Vec::new(),
+        };
+        Self { floor_m, ..Self::on_floor(&lowered, sun, scene.size_m, side) }
+    }
+
+    fn on_floor(mesh: &Mesh, sun: Vec3A, size_m: f32, side: usize) -> Self {
         let along_sun: Vec<_> = mesh.points_m.iter().map(|&point| cast(point, sun)).collect();
         let blocker_heights = Map::highest(&along_sun, &mesh.triangles, side, side / 32);
         // A body that is close to the ground dims it most, and a marker that lies on it casts nothing.
@@ -94,6 +110,7 @@ impl Shadows {
             cast: blocker_heights.halved(|height_m| f32::from(height_m > flat_m)).blurred(side / 128),
             overhang: Map::highest(&from_below, &bodies, 128, 24).halved(|closeness| closeness).blurred(9),
             blocker_heights,
+            floor_m: 0.0,
         }
     }
 
@@ -101,7 +118,7 @@ impl Shadows {
     pub fn sunlight(&self, point_m: Vec3A, normal: Vec3A) -> f32 {
         // Stepping off the surface keeps it from shading itself.
         let cell_m = self.blocker_heights.cells_per_m.recip();
-        let point_m = cast(point_m + normal * 2.5 * cell_m, self.sun);
+        let point_m = cast(point_m - Vec3A::Z * self.floor_m + normal * 2.5 * cell_m, self.sun);
         let blocked = |offset: Vec2| {
             let is_above = |height_m: f32| f32::from(height_m > point_m.z.max(0.0) + 1.5 * cell_m);
             self.blocker_heights.sample(point_m.xy() + offset * cell_m, is_above)
@@ -111,7 +128,16 @@ impl Shadows {
 
     /// How dark the ground is, from 0 to 1.
     pub fn on_ground(&self, point_m: Vec2) -> f32 {
-        0.45 * self.cast.sample(point_m, |value| value) + 0.55 * self.overhang.sample(point_m, |value| value)
+        self.darkness(point_m, point_m)
+    }
+
+    /// The same at any height.
+    pub fn on_relief(&self, point_m: Vec3A) -> f32 {
+        self.darkness(cast(point_m - Vec3A::Z * self.floor_m, self.sun).xy(), point_m.xy())
+    }
+
+    fn darkness(&self, along_sun_m: Vec2, below_m: Vec2) -> f32 {
+        0.45 * self.cast.sample(along_sun_m, |value| value) + 0.55 * self.overhang.sample(below_m, |value| value)
     }
 }
 

@@ -4,6 +4,7 @@ mod catalogue;
 mod edits;
 mod export;
 mod families;
+mod ground;
 mod import;
 mod mjcf;
 mod motors;

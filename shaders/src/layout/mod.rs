@@ -1,6 +1,7 @@
 //! Every record and constant that the host shares with the kernels. The WGSL side is generated from these.
 
 mod design;
+mod ground;
 mod observation;
 mod settings;
 mod state;
@@ -8,6 +9,7 @@ mod table;
 mod wgsl;
 
 pub use design::*;
+pub use ground::*;
 pub use observation::*;
 pub use settings::*;
 pub use state::*;

@@ -22,6 +22,10 @@ records! {
         foot_memories: u32,
         /// The first row of the [`JointMeter`](super::JointMeter)s, or [`NONE`](super::NONE) if none are kept.
         joint_meters: u32,
+        /// The first row of the [`GroundState`](super::GroundState), on uneven ground.
+        ground: u32,
+        /// That of the [`GroundSums`](super::GroundSums).
+        ground_sums: u32,
     }
 
     /// How much noise the policy's observations carry at level 1. Each is the half width of a uniform draw.
@@ -102,6 +106,8 @@ records! {
         hurried: u32,
         /// The share of commands that are sprints straight ahead.
         sprint_share: f32,
+        /// The weight of a reward for feet that swing higher than the ground's steps or stones.
+        high_step_weight: f32,
     }
 
     /// One number for each term of the reward; the default holds the weights. Joint and foot terms are means.

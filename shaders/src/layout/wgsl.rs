@@ -16,6 +16,10 @@ pub(crate) fn declarations(program: Program) -> String {
         ("TIME_LIMIT", Status::TimeLimit as u32),
         ("RESTARTED", Status::Restarted as u32),
         ("IDLE", Status::Idle as u32),
+        ("PLOTS", bodyshop_robots::ground::PLOTS),
+        ("GRID_SIDE", GRID_SIDE),
+        ("GRID_LAYERS", GRID_LAYERS),
+        ("LIST_BITS", LIST_BITS),
     ];
     let reals = [
         ("PHYSICS_STEP_S", PHYSICS_STEP_S),
@@ -23,11 +27,13 @@ pub(crate) fn declarations(program: Program) -> String {
         ("REFERENCE_SIZE_M", REFERENCE_SIZE_M),
         ("REFERENCE_MASS_KG", REFERENCE_MASS_KG),
         ("SPRINT", SPRINT),
+        ("LEAST_GRID_REACH_M", LEAST_GRID_REACH_M),
     ];
     let observed = [
         in_observations::<GeneralObservation>("general"),
         in_observations::<FootObservation>("foot"),
         in_observations::<JointObservation>("joint"),
+        in_observations::<GroundObservation>("ground"),
     ];
     let plain = [StateRows::TYPE, Noise::TYPE, Disturbances::TYPE, TaskRules::TYPE, RewardTerms::TYPE];
     [
@@ -43,6 +49,8 @@ pub(crate) fn declarations(program: Program) -> String {
         in_designs::<JointDesign>("joint_design"),
         in_designs::<ShapeDesign>("shape_design"),
         in_designs::<ProxyDesign>("proxy_design"),
+        in_designs::<GroundPlan>("ground_plan"),
+        in_designs::<GroundBlock>("ground_block"),
         at_fixed_rows::<Base>("base"),
         at_fixed_rows::<SolverProgress>("progress"),
         at_fixed_rows::<Orders>("orders"),
@@ -52,6 +60,8 @@ pub(crate) fn declarations(program: Program) -> String {
         in_list::<JointMemory>("joint_memory", "joint_memories"),
         in_list::<JointMeter>("joint_meter", "joint_meters"),
         in_list::<FootMemory>("foot_memory", "foot_memories"),
+        in_list::<GroundState>("ground_state", "ground"),
+        in_list::<GroundSums>("ground_sums", "ground_sums"),
     ]
     .concat()
 }

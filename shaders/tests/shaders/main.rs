@@ -16,15 +16,19 @@ fn kernels() -> Vec<Kernel> {
     let (tree, ball) = (branching(), Topology::new(&[], &[(0, 0, ShapeKind::Sphere)], &[]));
     let forms = [(&tree, false, false), (&tree, true, false), (&tree, true, true), (&ball, true, true)];
     let both_programs = |(topology, unrolled, preload): (&Topology, bool, bool)| {
-        [Program::Physics, Program::Task].map(|program| Kernel {
-            program,
-            unrolled: unrolled.then(|| topology.clone()),
-            capacity: Capacity::for_topologies(&[topology]),
-            lanes: 32,
-            preload,
+        let programs = [Program::Physics, Program::Task];
+        [false, true].map(|uneven| {
+            programs.map(|program| Kernel {
+                program,
+                unrolled: unrolled.then(|| topology.clone()),
+                capacity: Capacity::for_topologies(&[topology]),
+                lanes: 32,
+                preload,
+                uneven,
+            })
         })
     };
-    forms.into_iter().flat_map(both_programs).collect()
+    forms.into_iter().flat_map(both_programs).flatten().collect()
 }
 
 fn validated(kernel: &Kernel) -> (naga::Module, ModuleInfo) {

@@ -3,6 +3,8 @@
 //
 // Velocities are relative to the trunk's origin, which changes no force and keeps the numbers small.
 
+const FAR_M = 1e6;
+
 /// What the task varies about the world.
 struct World { gravity_w_mps2: vec3f, friction: f32, contact_time_s: f32 }
 

@@ -16,6 +16,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     var progress = load_progress();
     use_design(progress.slot);
     world = World(vec3f(0.0, 0.0, -GRAVITY_MPS2), robot.ground_friction, CONSTRAINT_TIME_S);
+    {%- if uneven %}
+    use_ground(load_ground_plan(1u, load_ground_state(0u).plan), 1.0);
+    {%- endif %}
     load_motion();
     {% call each_joint() %} targets_rad[joint] = given_targets_rad[env * rows.max_joints + joint]; {% endcall %}
 

@@ -25,11 +25,21 @@ fn prepare() {
         }
         {% call(solid) each_shape(owner) %}
             let design = shape_design(shape);
+            {%- if uneven %}
+            let outline = outline_of(frame, shape_node.kind, design);
+            var found = touches_of(outline, shape_node);
+            {% call each_of(solid, "contact") %}
+                let touches = found[contact - shape_node.first_contact];
+                prepare_contact(contact, frame, outline, touches.deepest, design.inverse_mass);
+                prepare_contact(MAX_CONTACTS + contact, frame, outline, touches.next, design.inverse_mass);
+            {% endcall %}
+            {%- else %}
             let sole = sole_of(frame, shape_node.kind, design);
             {% call each_of(solid, "contact") %}
                 let surface_m = sole.points_m[contact - shape_node.first_contact];
                 prepare_contact(contact, frame, surface_m, sole.tangent, design.inverse_mass);
             {% endcall %}
+            {%- endif %}
         {% endcall %}
     {% endcall %}
 }
@@ -43,8 +53,8 @@ fn inward_pass() -> Articulated {
             at_forks[level] = Articulated();
         {% endcall %}
         subtree = articulated_sum(subtree, from_rigid(rigids[body]));
-        {% call each_of(owner, "contact") %}
-            subtree = articulated_sum(subtree, from_contact(contacts[contact], pushing_rows[contact]));
+        {% call each_touch(owner) %}
+            subtree = articulated_sum(subtree, from_contact(contacts[touch], pushing_rows[touch]));
         {% endcall %}
         if body > 0u {
             pivots[body - 1u] = free_joint(&subtree, hinge_axes[body - 1u], joint_law(body - 1u));
@@ -72,8 +82,8 @@ fn outward_pass(trunk_acceleration: Spatial, iteration: u32) -> Solution {
             error = max(error, review_joint(joint, own));
         }
         {% call at_fork(owner, "forks") %} at_forks[level] = acceleration; {% endcall %}
-        {% call each_of(owner, "contact") %}
-            error = max(error, review_contact(contact, acceleration, &ground_force_w_n));
+        {% call each_touch(owner) %}
+            error = max(error, review_contact(touch, acceleration, &ground_force_w_n));
         {% endcall %}
     {% endcall %}
     return Solution(trunk_acceleration, ground_force_w_n, error, iteration);
@@ -110,6 +120,9 @@ fn load_motion() {
     base = load_base();
     {% call each_joint() %} joints[joint] = load_joint_state(joint); {% endcall %}
     {% call each_contact() %} pushing_rows[contact] = state[cell(rows.contacts + contact)]; {% endcall %}
+    {%- if uneven %}
+    {% call each_contact() %} pushing_rows[MAX_CONTACTS + contact] = ALL_ROWS; {% endcall %}
+    {%- endif %}
 }
 
 fn store_motion() {

@@ -63,15 +63,19 @@ fn standing_still() -> f32 {
     return f32(all(episode.command == vec3f()));
 }
 
+fn start_tilt() -> vec4f {
+    let turn = draw_vector(keys.episode, DRAW_START_TURN);
+    return rotation_by(vec3f(orders.level * disturbances.start_tilt_rad * turn.xy, 0.0));
+}
+
 /// Everything about the start but the trunk's height, which needs the feet's positions.
 fn draw_start() {
     let turn = draw_vector(keys.episode, DRAW_START_TURN);
     let heading = turn_about_z(vec4f(0.0, 0.0, 0.0, 1.0), PI * turn.z);
-    let tilt = rotation_by(vec3f(orders.level * disturbances.start_tilt_rad * turn.xy, 0.0));
     let velocity_mps = disturbances.start_velocity_mps * push_scale() * draw_vector(keys.episode, DRAW_START_VELOCITY);
     let spin_radps = orders.level * disturbances.start_spin_radps / scales.time;
     let trunk_spin_radps = spin_radps * draw_vector(keys.episode, DRAW_START_SPIN);
-    base = Base(vec3f(), compose(heading, tilt), vec3f(velocity_mps.xy, 0.0), trunk_spin_radps);
+    base = Base(vec3f(), compose(heading, start_tilt()), vec3f(velocity_mps.xy, 0.0), trunk_spin_radps);
     {% call each_joint() %}
         let design = joint_design(joint);
         let bend_rad = orders.level * disturbances.start_angle_rad * draw(keys.episode, DRAW_START_ANGLE, joint);

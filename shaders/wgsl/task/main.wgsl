@@ -8,7 +8,7 @@ const START_GAP_M = 0.001;
 @group(1) @binding(2) var<storage, read_write> outcomes: array<vec2f>;
 
 fn status_after_step() -> u32 {
-    let too_low = base.position_w_m.z < rules.fall_height * robot.standing_height_m;
+    let too_low = trunk_height_m() < rules.fall_height * robot.standing_height_m;
     if too_low || -gravity_direction_b().z < rules.fall_tilt_cosine {
         return FELL;
     }
@@ -35,6 +35,9 @@ fn conclude(sound: bool) -> f32 {
         statistics.falls += u32(episode.status == FELL);
         statistics.poisoned += u32(!sound);
     }
+    {%- if uneven %}
+    tally_ground(load_statistics(), statistics);
+    {%- endif %}
     store_statistics(statistics);
     return reward;
 }
@@ -49,6 +52,9 @@ fn step_task(restarting: bool) -> f32 {
     use_design(episode.slot);
     find_scales();
     world = draw_world();
+    {%- if uneven %}
+    draw_ground(restarting);
+    {%- endif %}
 
     var sound = false;
     if !restarting {
@@ -59,10 +65,18 @@ fn step_task(restarting: bool) -> f32 {
         draw_start();
         forget_actions();
     }
+    {%- if uneven %}
+    if !sound {
+        stand_on_ground();
+    }
+    survey();
+    scan_ground();
+    {%- else %}
     let lowest_m = survey();
     if !sound {
         base.position_w_m.z = START_GAP_M - lowest_m;
     }
+    {%- endif %}
 
     var reward = 0.0;
     if !restarting {

@@ -13,7 +13,7 @@ fn relative_power(at_start: bool) -> f32 {
 fn observe_general(at: u32, at_start: bool) {
     let gyro_noise = orders.level * noise.gyro_radps / scales.time * draw_vector(keys.step, DRAW_GYRO_NOISE);
     let gravity_noise = orders.level * noise.gravity * draw_vector(keys.step, DRAW_GRAVITY_NOISE);
-    let turns = f32(episode.step + 1u) * CONTROL_STEP_S / (rules.clock_period_s * scales.time * robot.clock_scale);
+    let turns = f32(episode.step + 1u) * CONTROL_STEP_S / gait_period_s();
     let phase_rad = 2.0 * PI * (turns - round(turns));
     var general: GeneralObservation;
     general.noisy_gyro_radps = base.spin_b_radps + gyro_noise;
@@ -23,7 +23,7 @@ fn observe_general(at: u32, at_start: bool) {
     general.gyro_radps = base.spin_b_radps;
     general.gravity = gravity_direction_b();
     general.velocity_mps = imu_velocity_b_mps();
-    general.height = base.position_w_m.z / robot.standing_height_m - 1.0;
+    general.height = trunk_height_m() / robot.standing_height_m - 1.0;
     general.level = orders.level;
     general.slot = f32(episode.slot);
     general.log_time_scale = log(scales.time);
@@ -60,7 +60,13 @@ fn observe_joint(at: u32, index: u32) {
 
 fn observe(at_start: bool) {
     let joints_offset = GENERAL_VALUES + FOOT_VALUES * rows.max_feet;
-    let at = env * (joints_offset + JOINT_VALUES * rows.max_joints);
+    let joints_end = joints_offset + JOINT_VALUES * rows.max_joints;
+    {%- if uneven %}
+    let at = env * (joints_end + GROUND_VALUES);
+    show_ground(at + joints_end, ground_seen);
+    {%- else %}
+    let at = env * joints_end;
+    {%- endif %}
     observe_general(at, at_start);
     {% call each_foot() %} observe_foot(at + GENERAL_VALUES + FOOT_VALUES * foot, foot, at_start); {% endcall %}
     {% call each_joint() %} observe_joint(at + joints_offset + JOINT_VALUES * joint, joint); {% endcall %}

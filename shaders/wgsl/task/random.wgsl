@@ -23,6 +23,7 @@ const DRAW_START_SPIN = 15u;
 const DRAW_START_ANGLE = 16u;
 const DRAW_START_JOINT_SPIN = 17u;
 const DRAW_SPRINT = 18u;
+const DRAW_TERRAIN = 19u;
 
 /// Keys for what stays fixed through the episode, and for what is drawn anew in this step.
 struct Keys { episode: u32, step: u32 }

@@ -26,9 +26,9 @@ fn score_trunk() {
     terms.alive = 1.0;
     terms.vertical_speed = square(velocity_b_mps.z);
     terms.tilt_rate = dot(base.spin_b_radps.xy, base.spin_b_radps.xy);
-    let up_b = -gravity_direction_b();
+    let up_b = {{ "allowed_up_b()" if uneven else "-gravity_direction_b()" }};
     terms.tilt = square(atan2(up_b.y, up_b.z)) + square(atan2(up_b.x, length(up_b.yz)));
-    terms.height = square(base.position_w_m.z - robot.standing_height_m);
+    terms.height = square(trunk_height_m() - robot.standing_height_m);
 }
 
 fn score_joint(index: u32) {
@@ -110,7 +110,7 @@ fn score() -> f32 {
     terms.{{ term }} *= weights.{{ term }};
     {%- endfor %}
     let penalties = 0.0 {% for term in terms if term not in ["tracking_xy", "tracking_yaw", "alive"] %}
-        + terms.{{ term }}{% endfor %};
+        + terms.{{ term }}{% endfor %}{% if uneven %} - rules.high_step_weight * high_step(){% endif %};
     let earned = terms.tracking_xy + terms.tracking_yaw + orders.level * (terms.alive - penalties);
     return CONTROL_STEP_S * (max(earned, 0.0) + orders.level * terms.alive);
 }

@@ -41,6 +41,10 @@ fn sprint_mps() -> f32 {
     return select(max(min(SPRINT * usual_mps, robot.top_speed_mps.x), usual_mps), rules.speed_mps, rules.speed_mps > 0.0);
 }
 
+fn gait_period_s() -> f32 {
+    return rules.clock_period_s * scales.time * robot.clock_scale;
+}
+
 fn find_scales() {
     let scaled = rules.scaled != 0u;
     scales.length = select(1.0, robot.task_size_m / REFERENCE_SIZE_M, scaled);

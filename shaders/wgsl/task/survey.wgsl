@@ -3,7 +3,6 @@
 
 const MAX_FEET = {{ capacity.feet }}u;
 const MAX_PROXIES = {{ capacity.proxies }}u;
-const FAR_M = 1e6;
 
 struct FootSurvey { bottom_m: f32, velocity_w_mps: vec3f }
 
@@ -11,11 +10,45 @@ var<private> feet: array<FootSurvey, MAX_FEET>;
 /// Each proxy's centre, with its radius in w.
 var<private> spheres_m: array<vec4f, MAX_PROXIES>;
 
+{% if uneven -%}
+/// Here a bottom is the height that it would have if it were as far from the plane z = 0 as it is from the ground.
+fn survey_shape(frame: Frame, node: ShapeNode, design: ShapeDesign) -> f32 {
+    let outline = outline_of(frame, node.kind, design);
+    let found = touches_of(outline, node);
+    let gap_m = min(
+        min(found[0].deepest.distance_m, found[1].deepest.distance_m),
+        min(found[2].deepest.distance_m, found[3].deepest.distance_m),
+    );
+    footing_m += design.share / f32(tile.feet) * ground_height_m(outline.centre_m);
+    return survey_foot(frame, node.foot, design.share, outline.centre_m, gap_m - outline.radius_m - base.position_w_m.z);
+}
+
+fn ball_bottom_m(centre_m: vec3f, radius_m: f32) -> f32 {
+    return ground_distance_m(centre_m) - radius_m - base.position_w_m.z;
+}
+
+fn trunk_height_m() -> f32 {
+    return -footing_m;
+}
+{%- else -%}
 fn survey_shape(frame: Frame, node: ShapeNode, design: ShapeDesign) -> f32 {
     let sole = sole_of(frame, node.kind, design);
     let bottom_m = min(min(sole.points_m[0].z, sole.points_m[1].z), min(sole.points_m[2].z, sole.points_m[3].z));
-    feet[node.foot].bottom_m = min(feet[node.foot].bottom_m, bottom_m);
-    feet[node.foot].velocity_w_mps += design.share * at_point(frame.velocity, sole.centre_m);
+    return survey_foot(frame, node.foot, design.share, sole.centre_m, bottom_m);
+}
+
+fn ball_bottom_m(centre_m: vec3f, radius_m: f32) -> f32 {
+    return centre_m.z - radius_m;
+}
+
+fn trunk_height_m() -> f32 {
+    return base.position_w_m.z;
+}
+{%- endif %}
+
+fn survey_foot(frame: Frame, foot: u32, share: f32, centre_m: vec3f, bottom_m: f32) -> f32 {
+    feet[foot].bottom_m = min(feet[foot].bottom_m, bottom_m);
+    feet[foot].velocity_w_mps += share * at_point(frame.velocity, centre_m);
     return bottom_m;
 }
 
@@ -23,7 +56,7 @@ fn survey_proxy(frame: Frame, proxy: u32) -> f32 {
     let design = load_proxy_design(design_starts.proxies, proxy);
     let centre_m = frame.position_m + axes_of(frame.world_from_body) * design.centre_l_m;
     spheres_m[proxy] = vec4f(centre_m, design.radius_m);
-    let bottom_m = select(centre_m.z - design.radius_m, FAR_M, design.on_foot != 0u);
+    let bottom_m = select(ball_bottom_m(centre_m, design.radius_m), FAR_M, design.on_foot != 0u);
     terms.overlap += f32(base.position_w_m.z + bottom_m < 0.0);
     return bottom_m;
 }

@@ -85,7 +85,7 @@ impl<'a> Session<'a> {
         let studied = exhibit.folder.studied(result)?;
         let (simulator, variants) = (exhibit.open)(result, &studied)?;
         let ((adopted, exported), original) = (result.exported(&studied.study), &studied.study.original);
-        let follower = Follower::new(&studied.imported);
+        let follower = Follower::new(&studied.imported, simulator.ground().into());
         let (differences, prediction) = Default::default();
         Ok(Self {
             tab,

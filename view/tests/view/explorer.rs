@@ -18,7 +18,7 @@ struct Statues(Vec<Motion>);
 
 impl Simulator for Statues {
     fn start(&self, robots: &[&Robot]) -> Result<Box<dyn Simulation + '_>, BoxError> {
-        Ok(Box::new(Self(robots.iter().map(|robot| Motion::standing(robot)).collect())))
+        Ok(Box::new(Self(robots.iter().map(|robot| Motion::standing(robot, &Default::default())).collect())))
     }
 
     fn top_speed_mps(&self, _: &Robot) -> f64 {
@@ -42,7 +42,10 @@ impl Simulation for Statues {
     }
 
     fn reshape(&mut self, robots: &[&Robot]) -> Result<(), BoxError> {
-        self.0.iter_mut().zip(robots).for_each(|(motion, robot)| *motion = Motion::standing(robot));
+        self.0
+            .iter_mut()
+            .zip(robots)
+            .for_each(|(motion, robot)| *motion = Motion::standing(robot, &Default::default()));
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anyhow::Context;
 use bodyshop_benches::{BenchScene, Workload, with_other_load};
 use bodyshop_engine::gpu::Tier;
-use bodyshop_engine::{Gpu, KernelForm, gpu};
+use bodyshop_engine::{Gpu, KernelForm, Surface, gpu, self_check, self_check_on_flat};
 use bodyshop_robots::{Robot, families};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
@@ -46,6 +46,9 @@ pub struct Args {
     /// The kernel form of `physics` and `env`
     #[arg(long, default_value = "auto", value_parser = one_of(FORMS))]
     form: KernelForm,
+    /// The ground of `physics` and `env`: flat, slope:DEG, rough:M or steps:M
+    #[arg(long, default_value = "flat")]
+    terrain: Surface,
     /// Print one JSON value in place of the table
     #[arg(long)]
     json: bool,
@@ -117,7 +120,8 @@ impl Args {
             let mut batches: Vec<(&[Robot], usize)> = sizes.iter().map(|&envs| (robots, envs)).collect();
             let details = if matches!(workload, Workload::Physics | Workload::Env) {
                 batches.extend(Some(mixed).filter(|mixed| !mixed.is_empty()).map(|it| (it, sizes[sizes.len() - 2])));
-                format!("{:?}", self.form)
+                let ground = (self.terrain != Surface::Flat).then(|| format!(" on {}", self.terrain));
+                format!("{:?}{}", self.form, ground.unwrap_or_default())
             } else {
                 learning.details(workload)?
             };
@@ -151,12 +155,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     eprintln!("checking the kernels on {}", gpu::describe(&gpu.info));
     let forms =
         if args.form == KernelForm::Auto { &[KernelForm::Table, KernelForm::Unrolled][..] } else { &[args.form] };
+    let check = if args.terrain == Surface::Flat { self_check_on_flat } else { self_check };
     for &form in forms {
-        bodyshop_engine::self_check(&gpu, form).context("nothing was timed")?;
+        check(&gpu, form).context("nothing was timed")?;
     }
     for case @ &BenchCase { workload, robots, envs, .. } in &cases {
         eprintln!("timing {} in a batch of {envs}", workload.name());
-        let scene = BenchScene { gpu: &gpu, robots, envs, form: args.form };
+        let scene = BenchScene { gpu: &gpu, robots, envs, form: args.form, surface: &args.terrain };
         let (measurement, other_load) = with_other_load(|| match workload {
             Workload::Physics => Ok(scene.physics()?),
             Workload::Env => Ok(scene.env()?),
