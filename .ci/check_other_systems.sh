@@ -2,7 +2,7 @@
 # Type-checks every crate but the Python package, tests included, for Windows and macOS. Nothing is linked or run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# A standard library serves only its own compiler, and conda-forge has this version of all three.
+# A standard library serves only its own compiler, and this is the newest version of which conda-forge has all three.
 version=1.96.0
 folder=$PWD/target/other-systems
 
@@ -13,7 +13,7 @@ install() {
 
 install "$folder/rust" --no-deps "rust=$version" "rust-std-$(uname -m)-unknown-linux-gnu=$version"
 export PATH="$folder/rust/bin:$PATH"
-check=(cargo check --all-targets --target-dir "$folder" --config profile.dev.debug=false)
+check=(cargo check --ignore-rust-version --all-targets --target-dir "$folder" --config profile.dev.debug=false)
 for system in win-64:x86_64-pc-windows-msvc osx-arm64:aarch64-apple-darwin; do
     target=${system#*:}
     install "$folder/std-$target" --no-deps --platform "${system%:*}" "rust-std-$target=$version"

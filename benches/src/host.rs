@@ -19,13 +19,19 @@ pub struct Machine {
 impl Machine {
     /// This machine.
     pub fn here() -> Self {
-        let mut system = System::new();
-        system.refresh_cpu_list(CpuRefreshKind::nothing());
-        let name = System::long_os_version().unwrap_or_else(|| std::env::consts::OS.into());
+        let processor = System::new().ok().and_then(|mut system| {
+            system.refresh_cpu_list(CpuRefreshKind::nothing());
+            Some(system.cpus().first()?.brand().trim().to_owned())
+        });
+        let name = System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.into());
         Self {
-            processor: system.cpus().first().map_or("unknown", |cpu| cpu.brand().trim()).into(),
+            processor: processor.unwrap_or_else(|| "unknown".into()),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
-            system: format!("{name}, {}, {}", System::kernel_long_version(), std::env::consts::ARCH),
+            system: format!(
+                "{name}, {}, {}",
+                System::kernel_long_version().unwrap_or_default(),
+                std::env::consts::ARCH
+            ),
         }
     }
 }
@@ -38,7 +44,8 @@ impl std::fmt::Display for Machine {
 
 /// Does some work, and gives the share of all cores' time that other programs took meanwhile.
 pub fn with_other_load<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let (mut system, own) = (System::new(), sysinfo::Pid::from_u32(std::process::id()));
+    let Ok(mut system) = System::new() else { return (work(), 0.0) };
+    let own = sysinfo::Pid::from_u32(std::process::id());
     let mut own_milliseconds = || {
         system.refresh_cpu_usage();
         let times = ProcessRefreshKind::nothing().without_tasks().with_cpu();

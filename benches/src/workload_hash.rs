@@ -13,7 +13,7 @@ impl Workload {
     pub fn hash(self, robots: &[Robot], envs: usize, details: &str) -> String {
         let robots: Vec<String> = robots.iter().map(outline).collect();
         let digest = Sha256::digest(format!("{REVISION} {} {envs} {details} {robots:?}", self.name()));
-        format!("{digest:x}")[..16].into()
+        hex::encode(&digest[..8])
     }
 }
 

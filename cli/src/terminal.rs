@@ -77,5 +77,5 @@ pub fn log_line(text: &str) {
 
 /// Aligned columns under a header, with no rules.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    comfy_table::Table::new().load_preset(comfy_table::presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
+    comfy_table::Table::new().load_style(comfy_table::presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
 }

@@ -26,7 +26,7 @@ pub struct OutFolder {
 /// A short digest of anything that can be written as JSON.
 pub fn digest(value: &impl Serialize) -> String {
     let json = serde_json::to_vec(value).expect("plain data");
-    Sha256::digest(json)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(json)[..6])
 }
 
 /// Brings the task and constraints of stored settings up from version 1, which kept the payload among the constraints

@@ -173,7 +173,7 @@ impl Model {
     /// A SHA-256 of the parameters, in hexadecimal.
     pub fn digest(&self) -> String {
         let [policy, critic] = [&self.policy, &self.critic].map(|flat| bytemuck::cast_slice::<f32, u8>(flat));
-        format!("{:x}", Sha256::new().chain_update(policy).chain_update(critic).finalize())
+        hex::encode(Sha256::new().chain_update(policy).chain_update(critic).finalize())
     }
 
     /// The bytes of the model's file.

@@ -109,7 +109,7 @@ fn robots_in(folder: &Path) -> Vec<(String, Origin)> {
 /// Packages also hold XML that is no robot, such as `package.xml`, so those files are judged by their root element.
 fn is_robot_file(path: &Path) -> bool {
     let extension = extension(path);
-    let has_robot_root = || matches!(root_element(path).as_deref(), Some(b"robot" | b"mujoco"));
+    let has_robot_root = || matches!(root_element(path).as_deref(), Some("robot" | "mujoco"));
     path.is_file() && (extension == "urdf" || extension == "mjcf" || (extension == "xml" && has_robot_root()))
 }
 
@@ -117,12 +117,12 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn root_element(path: &Path) -> Option<Vec<u8>> {
+fn root_element(path: &Path) -> Option<String> {
     let text = xml::read_text(path).ok()?;
     let mut reader = quick_xml::Reader::from_str(&text);
     loop {
         match reader.read_event().ok()? {
-            Event::Start(tag) => return Some(tag.name().as_ref().to_vec()),
+            Event::Start(tag) => return Some(tag.name().as_ref().to_owned()),
             Event::Eof => return None,
             _ => {}
         }

@@ -38,7 +38,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
         return None;
     };
     // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
-    Some(Encoding::for_label(&declaration.encoding()?.ok()?)?.output_encoding())
+    Some(Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?.output_encoding())
 }
 
 impl Source {

@@ -1,5 +1,6 @@
 //! Assembles a kernel's source from the stage files.
 
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
@@ -105,11 +106,11 @@ impl Kernel {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         let values = context! {
-            unrolled => self.unrolled,
+            unrolled => Serde(&self.unrolled),
             feet => self.unrolled.as_ref().map(Topology::feet),
             contacts => self.unrolled.as_ref().map(Topology::contacts),
             proxies => self.unrolled.as_ref().map(Topology::proxies),
-            capacity => self.capacity,
+            capacity => Serde(self.capacity),
             lanes => self.lanes,
             preload => self.preload,
             uneven => self.uneven,

@@ -8,6 +8,9 @@ pub mod layout;
 mod record;
 mod topology;
 
+// See Cargo.toml.
+use naga as _;
+
 pub use kernel::{Capacity, Kernel, Program};
 pub use record::{Record, Type};
 pub use topology::Topology;

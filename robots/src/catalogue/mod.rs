@@ -53,7 +53,7 @@ pub struct Published {
 
 impl Published {
     fn is(&self, contents: &[u8]) -> bool {
-        format!("{:x}", Sha256::digest(contents)) == self.sha256
+        hex::encode(Sha256::digest(contents)) == self.sha256
     }
 
     /// The contents of `path`, if it is this file.

@@ -69,7 +69,7 @@ impl Scene {
         let eye_m = super::camera::Lens::new(camera, [1, 1]).eye_m;
         for block in &blocks {
             let srgb = BLOCK_SRGB[heights_mm.partition_point(|&lower| lower < height_mm(block)) % BLOCK_SRGB.len()];
-            let faces_eye = |(pose, _): &(Pose, DVec2)| pose.inverse().point(Vec3A::as_dvec3(&eye_m)).z > 0.0;
+            let faces_eye = |(pose, _): &(Pose, DVec2)| pose.inverse().point(Vec3A::as_dvec3(eye_m)).z > 0.0;
             for (pose, half_size_m) in faces(block).filter(faces_eye) {
                 self.add(&face(pose, half_size_m, centre_m, reach_m), Affine3A::IDENTITY, srgb);
             }

@@ -16,7 +16,7 @@ fn entry() -> Entry {
     let published = |path: &str, text: &str| Published {
         path: path.to_owned(),
         bytes: text.len() as u64,
-        sha256: format!("{:x}", Sha256::digest(text)),
+        sha256: hex::encode(Sha256::digest(text)),
     };
     Entry {
         name: "made_up".to_owned(),

@@ -3,6 +3,7 @@
 use bodyshop_robots::Robot;
 use glam::{DVec2, DVec3};
 use itertools::Itertools;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 /// The side of a drawing, and the room around the robot for its dimensions.
@@ -61,14 +62,15 @@ pub(super) fn dimensioned(robots: &[(&str, &Robot)]) -> Drawing {
             .map_or(&[][..], Vec::as_slice);
         let leg_m: f64 = leg.windows(2).map(|it| it[0].distance(it[1])).sum();
         let shows = |it: &&[DVec3]| flat(it[0]).distance(flat(it[1])) >= SHORTEST_LABELLED * leg_m;
-        let label = |it: &[DVec3]| context! { at => place((it[0] + it[1]) / 2.0), text => mm(it[0].distance(it[1])) };
+        let label =
+            |it: &[DVec3]| context! { at => Serde(place((it[0] + it[1]) / 2.0)), text => mm(it[0].distance(it[1])) };
         let hips_m =
             skeleton.legs_m.iter().map(|leg| leg[0]).minmax_by(|left, right| left[across].total_cmp(&right[across]));
         let hips_m = hips_m.into_option().filter(|(rear, front)| (front - rear)[across] > SHORTEST_LABELLED * leg_m);
         context! {
-            name,
-            bones => skeleton.bones_m.iter().map(|bone| bone.map(place)).collect_vec(),
-            leg => leg.iter().map(|&point_m| place(point_m)).collect_vec(),
+            name => *name,
+            bones => Serde(skeleton.bones_m.iter().map(|bone| bone.map(place)).collect_vec()),
+            leg => Serde(leg.iter().map(|&point_m| place(point_m)).collect_vec()),
             labels => leg.windows(2).filter(shows).map(label).collect_vec(),
             hips => hips_m.map(|(rear, front)| context! { from => place(rear).x, to => place(front).x, text => mm((front - rear)[across]) }),
             trunk => context! { y => place(DVec3::Z * skeleton.height_m).y, text => mm(skeleton.height_m) },

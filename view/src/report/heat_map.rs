@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 /// A grid of signed values, shaded from blue through white to orange.
@@ -34,9 +35,9 @@ impl HeatMap {
             context! { name, cells => columns.iter().map(|&column| values.get(&(name, column)).map(shaded)).collect::<Value>() }
         };
         Some(context! {
-            title => self.title,
-            caption => self.caption,
-            columns,
+            title => &self.title,
+            caption => &self.caption,
+            columns => Serde(&columns),
             rows => self.cells.iter().map(|cell| &cell.0).unique().map(row).collect::<Value>(),
             largest,
             digits,

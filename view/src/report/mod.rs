@@ -13,6 +13,8 @@ pub use analysis::Analysis;
 pub use download::Download;
 pub use drawing::Drawing;
 pub use heat_map::HeatMap;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 pub use picture::Picture;
 use rayon::prelude::*;
@@ -114,42 +116,42 @@ impl Report {
         let entry = |entry: &Entry| {
             let Analysis { plots, tables, heat_maps } = &entry.analysis;
             context! {
-                robot => entry.robot,
-                anchor => entry.anchor,
-                status => entry.status,
-                headline => entry.headline,
-                remarks => entry.remarks,
-                cells => entry.cells,
+                robot => &entry.robot,
+                anchor => &entry.anchor,
+                status => Serde(&entry.status),
+                headline => &entry.headline,
+                remarks => Serde(&entry.remarks),
+                cells => Serde(&entry.cells),
                 downloads => links(&entry.downloads),
                 picture => entry.picture.as_ref().map(|picture| &picture.0),
                 drawing => entry.drawing.as_ref().map(|drawing| &drawing.0),
-                tables => entry.tables,
+                tables => Serde(&entry.tables),
                 plots => svgs(&entry.plots),
                 analysis => context! {
                     plots => svgs(plots),
-                    tables,
+                    tables => Serde(tables),
                     heat_maps => heat_maps.iter().filter_map(HeatMap::shaded).collect::<Value>(),
                 },
-                lists => entry.lists,
+                lists => Serde(&entry.lists),
             }
         };
         let page = context! {
-            title => self.title,
-            lead => self.lead,
-            facts => self.facts,
-            method => self.method,
-            columns => self.columns,
+            title => &self.title,
+            lead => &self.lead,
+            facts => Serde(&self.facts),
+            method => Serde(&self.method),
+            columns => Serde(&self.columns),
             entries => self.entries.par_iter().map(entry).collect::<Vec<_>>(),
             downloads => links(&self.downloads),
             plots => svgs(&self.plots),
-            tables => self.tables,
+            tables => Serde(&self.tables),
             is_small => self.entries.len() <= FEW_ROBOTS,
             style => Value::from_safe_string([THEME_CSS, include_str!("../../assets/report.css")].concat()),
             script => Value::from_safe_string(include_str!("../../assets/report.js").into()),
         };
         let mut templates = Environment::new();
-        templates.set_trim_blocks(true);
-        templates.set_lstrip_blocks(true);
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
         templates.add_filter("fixed", |value: f64, digits: usize| format!("{value:.digits$}"));
         templates.add_filter("signed", |value: f64, digits: usize| format!("{value:+.digits$}").replace('-', "−"));
         // The name's ending turns HTML escaping on.

@@ -24,7 +24,7 @@ impl Picture {
         let image = Image::grid(&tiles, tiles.len());
         let url = format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg(&image, 86)));
         let caption = |(name, robot): &(&str, &Robot)| {
-            context! { name, mass_kg => robot.mass_kg(), height_m => robot.standing_height_m() }
+            context! { name => *name, mass_kg => robot.mass_kg(), height_m => robot.standing_height_m() }
         };
         let sides: Value = robots.iter().map(caption).collect();
         Self(context! { url => Value::from_safe_string(url), size_px => image.size_px, sides })

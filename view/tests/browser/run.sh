@@ -1,5 +1,5 @@
 #!/bin/sh
-# Tests the report and the explorer in headless Chromium. Needs Node.js 20, and chromium on the PATH or in $CHROMIUM.
+# Tests the report and the explorer in headless Chromium. Needs Node.js 26, and chromium on the PATH or in $CHROMIUM.
 # Usage: [MODEL=/path/to/model] view/tests/browser/run.sh [BODYSHOP]
 set -eu
 BODYSHOP=$(realpath "${1:-target/release/bodyshop}")
