@@ -32,7 +32,7 @@ impl Optimiser for AugmentedRandomSearch {
     }
 
     fn tell(&mut self, trials: &[Trial]) {
-        let pairs = trials.chunks_exact(2).map(|pair| [pair[0].value, pair[1].value]).zip(&self.directions);
+        let pairs = trials.as_chunks::<2>().0.iter().map(|pair| [pair[0].value, pair[1].value]).zip(&self.directions);
         let usable: Vec<_> = pairs.filter(|(values, _)| values.iter().all(|value| value.is_finite())).collect();
         let (_, deviation) = mean_and_deviation(usable.iter().flat_map(|(values, _)| *values));
         if deviation.is_normal() {

@@ -95,7 +95,7 @@ impl Painter<'_> {
                         self.resolve(&nearest[column * self.samples..], width, [column, row], pixels[column]);
                 }
             }
-            for (bytes, pixel) in rgb.chunks_exact_mut(3).zip(&pixels) {
+            for (bytes, pixel) in rgb.as_chunks_mut::<3>().0.iter_mut().zip(&pixels) {
                 bytes.copy_from_slice(&(pixel * 255.0 + 0.5).to_array().map(|channel| channel as u8));
             }
         }

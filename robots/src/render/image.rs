@@ -49,7 +49,8 @@ impl Image {
             let glyphs = text.chars().filter_map(|c| get_raster(c, weight, size).or(get_raster('?', weight, size)));
             for (place, glyph) in glyphs.take(width.saturating_sub(MARGIN_PX) / advance_px).enumerate() {
                 for (y, covers) in (MARGIN_PX + line * size.val()..height).zip(glyph.rows()) {
-                    let pixels = self.rgb[3 * (y * width + MARGIN_PX + place * advance_px)..].chunks_exact_mut(3);
+                    let pixels =
+                        self.rgb[3 * (y * width + MARGIN_PX + place * advance_px)..].as_chunks_mut::<3>().0.iter_mut();
                     for (pixel, &cover) in pixels.zip(covers) {
                         for (channel, ink) in pixel.iter_mut().zip(INK) {
                             *channel -= (u16::from(channel.saturating_sub(ink)) * u16::from(cover) / 255) as u8;

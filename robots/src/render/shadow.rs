@@ -38,8 +38,8 @@ impl Map {
     fn halved(&self, shade: impl Fn(f32) -> f32) -> Self {
         let row_pair = |rows: &[f32]| {
             let (upper, lower) = rows.split_at(self.side);
-            let mean = |(a, b): (&[f32], &[f32])| (shade(a[0]) + shade(a[1]) + shade(b[0]) + shade(b[1])) / 4.0;
-            upper.chunks_exact(2).zip(lower.chunks_exact(2)).map(mean).collect::<Vec<_>>()
+            let mean = |(a, b): (&[f32; 2], &[f32; 2])| (shade(a[0]) + shade(a[1]) + shade(b[0]) + shade(b[1])) / 4.0;
+            upper.as_chunks().0.iter().zip(lower.as_chunks().0).map(mean).collect::<Vec<_>>()
         };
         let values = self.values.chunks_exact(2 * self.side).flat_map(row_pair).collect();
         Self { origin_m: self.origin_m, cells_per_m: self.cells_per_m / 2.0, side: self.side / 2, values }

@@ -129,12 +129,9 @@ fn what_changes_the_physics_is_not_dropped_without_a_note() {
     let with_parts =
         |parts: &str| load_first(&[("r.xml", edit(&scene, "</mujoco>", &format!("{parts}</mujoco>")))]).unwrap();
     assert!(!noted(&with_parts(""), &["left out"]));
-    for geom in [r#"type="box" size="1 1 0.1""#, r#"type="plane" size="1 1 1" euler="0 0.1 0""#] {
-        assert!(noted(
-            &with_parts(&format!(r#"<worldbody><geom name="ramp" contype="1" {geom}/></worldbody>"#)),
-            &["obstacles", "ramp"]
-        ));
-    }
+    let with_ramp = |geom| with_parts(&format!(r#"<worldbody><geom name="ramp" contype="1" {geom}/></worldbody>"#));
+    assert!(noted(&with_ramp(r#"type="box" size="1 1 0.1""#), &["own ground", "task's terrain"]));
+    assert!(noted(&with_ramp(r#"type="plane" size="1 1 1" euler="0 0.1 0""#), &["left out", "ramp"]));
     assert!(noted(&with_parts(r#"<default><general delay="0.02" nsample="4"/></default>"#), &["`delay`", "hip_joint"]));
     let spare = r#"<actuator><position name="off" joint="front_left_hip_joint" kp="999" group="2"/></actuator>"#;
     let text = edit(&scene, "<actuator>", &format!(r#"<option actuatorgroupdisable="2"/>{spare}<actuator>"#));
