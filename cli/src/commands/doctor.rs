@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use bodyshop_benches::Machine;
-use bodyshop_engine::{Environments, Gpu, KernelForm, SelfCheck, gpu, self_check};
+use bodyshop_engine::{Environments, Gpu, KernelForm, SelfCheck, gpu, self_check, self_check_on_flat};
 
 use crate::options::ComputeArgs;
 
@@ -60,6 +60,8 @@ fn examine(args: &ComputeArgs) -> anyhow::Result<()> {
         }
     };
     for (name, form) in [("table", KernelForm::Table), ("unrolled", KernelForm::Unrolled)] {
+        // Both forms share the code for uneven ground, and some drivers take minutes to compile it unrolled.
+        let self_check = if form == KernelForm::Table { self_check } else { self_check_on_flat };
         check(&format!("Physics, {name} form"), &|gpu| {
             let SelfCheck { cases, median_error, worst_error } = self_check(&gpu, form)?;
             Ok(format!(

@@ -73,9 +73,8 @@ fn touch_edge(block: Block, from_m: vec3f, to_m: vec3f) -> Touch {
     var share = select(exit, 1.0 - exit, b_is_deeper);
     var distance_m = select(FAR_M, dot(mix(a, b, share), normal), largest(deep) <= 0.0 && exit < 1.0);
 
-    {%- for edge in ["1.0, 0.0, 0.0", "0.0, 1.0, 0.0", "0.0, 0.0, 1.0"] %}
-    {
-        let edge = vec3f({{ edge }});
+    for (var axis = 0u; axis < 3u; axis++) {
+        let edge = vec3f(vec3u(axis) == vec3u(0u, 1u, 2u));
         let run = (b - a) * (1.0 - edge);
         let run_squared = max(dot(run, run), 1e-12);
         let either_way = cross(edge, run) * inverseSqrt(run_squared);
@@ -88,7 +87,6 @@ fn touch_edge(block: Block, from_m: vec3f, to_m: vec3f) -> Touch {
             distance_m = select(FAR_M, parting_m, crosses);
         }
     }
-    {%- endfor %}
     return Touch(mix(from_m, to_m, saturate(share)), block.axes * (signs * normal), distance_m);
 }
 
@@ -114,16 +112,18 @@ fn touches_of(outline: Outline, node: ShapeNode) -> array<Touches, 4> {
     let nearby = blocks_near(outline.centre_m, outline.reach_m);
     for (var entry = nearby.first; entry < nearby.end; entry++) {
         let block = block_at(nearby, entry);
-        if touch_block(block, outline.centre_m).distance_m < outline.reach_m {
-            {%- for corner in range(4) %}
-            if {{ corner }}u < corners {
-                found[{{ corner }}] = with_touch(found[{{ corner }}], touch_block(block, outline.corners_m[{{ corner }}]));
+        let at_centre = touch_block(block, outline.centre_m);
+        if corners == 1u {
+            found[0] = with_touch(found[0], at_centre);
+        } else if at_centre.distance_m < outline.reach_m {
+            // A real loop: written out, the copies for every foot take SwiftShader over 20 GB to compile.
+            for (var corner = 0u; corner < corners; corner++) {
+                var kept = with_touch(found[corner], touch_block(block, outline.corners_m[corner]));
+                if corner < spans {
+                    kept = with_touch(kept, touch_edge(block, outline.corners_m[corner], outline.span_ends_m[corner]));
+                }
+                found[corner] = kept;
             }
-            if {{ corner }}u < spans {
-                let touch = touch_edge(block, outline.corners_m[{{ corner }}], outline.span_ends_m[{{ corner }}]);
-                found[{{ corner }}] = with_touch(found[{{ corner }}], touch);
-            }
-            {%- endfor %}
         }
     }
     return found;
