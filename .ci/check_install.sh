@@ -26,6 +26,8 @@ packages)
         printf '[workspace]\nresolver = "3"\nmembers = ["bodyshop-*"]\n[patch.crates-io]\n'
         for folder in bodyshop-[a-z]*; do echo "${folder%-*}.path = \"$folder\""; done
         sed -n '/^\[profile/,$p' "$sources/Cargo.toml"
+        # What is checked is that the packages are whole, and optimising them would take most of the time.
+        for folder in bodyshop-*; do echo "${folder%-*}.opt-level = 1"; done
     } >Cargo.toml
     "${install[@]}" --locked --path bodyshop-[0-9]*
     rm -r "$scratch/unpacked"

@@ -16,6 +16,8 @@ GROUNDS = ["slope:15", "rough:0.05", STEPS]
 ROUNDS = 5
 CASES = 300
 RECIPE = WORKSPACE / "docs/terrain.toml"
+# The recipe goes on to this at its final rates.
+ALL_STEPS = 18_000_000
 WALK_SECONDS, WALK_MPS = 10, 0.5
 
 
@@ -86,7 +88,8 @@ def speed(rig: Rig) -> Iterator[Figure]:
 def learning(rig: Rig) -> Iterator[Figure]:
     """Fine-tunes the shipped model on a mix, and walks it on each ground here and in MuJoCo."""
     out = rig.folder()
-    seconds = rig.run("train", go2(rig), "--from", "shipped", "--config", RECIPE, "--out", out).seconds
+    train = ("train", go2(rig), "--from", "shipped", "--config", RECIPE, "--out", out)
+    seconds = rig.run(*train).seconds + rig.run(*train, "--steps", ALL_STEPS).seconds
     yield Figure(f"training, {metrics_of(out)[-1]['steps']:,} steps", seconds / 60, "min", ("at most", 15))
     yield from walks(rig, out)
 

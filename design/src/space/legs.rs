@@ -10,6 +10,7 @@ use crate::Constraints;
 const SHORTEST_SEGMENT: f64 = 0.15;
 /// The last link that has this share of its leg is the shank.
 const SHORTEST_SHANK: f64 = 0.22;
+const MOST_ANKLE_JOINTS: usize = 3;
 /// A segment runs along one of its link's own axes if it is within about 10° of it.
 const ALONG_AN_AXIS: f64 = 0.985;
 /// Sizes this close are one part, drawn twice.
@@ -76,7 +77,10 @@ fn links_of(motion: &LegMotion, bodies: &[BodyRest], foot: &FootRest, has_sole: 
     let total_m: f64 = (0..chain.len()).map(|index| reach_m(index).length()).sum();
     let share =
         |index: usize| if has_sole && index + 1 == chain.len() { 0.0 } else { reach_m(index).length() / total_m };
-    let shank = (0..chain.len()).rfind(|&index| share(index) >= SHORTEST_SHANK).unwrap_or(chain.len() - 1);
+    // A long bracket at the hip is no shank, however short the rest is.
+    let first_knee = chain.len().saturating_sub(MOST_ANKLE_JOINTS + 1).max(1);
+    let last_with = |least: f64| (first_knee..chain.len()).rfind(|&index| share(index) >= least);
+    let shank = last_with(SHORTEST_SHANK).or(last_with(SHORTEST_SEGMENT)).unwrap_or(chain.len() - 1);
     let thigh = (0..shank).rfind(|&index| share(index) >= SHORTEST_SEGMENT);
     let link = |(index, &body): (usize, &usize)| {
         let turn = ["roll", "pitch", "yaw"][bodies[body].axis.abs().max_position()];

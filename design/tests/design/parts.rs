@@ -109,3 +109,16 @@ fn the_stance_height_is_in_millimetres() {
     let gained = scaled(&space, "stance_height", 1.03).standing_height_m() / original.standing_height_m() - 1.0;
     assert!((gained - 0.03).abs() < 0.002, "{gained}");
 }
+
+#[test]
+fn a_long_bracket_at_the_hip_is_not_taken_for_the_shank() {
+    let shank_mm = |robot: &Robot| space_of(robot, "").variables().find(|(_, it)| it.name == "shank").unwrap().1.value;
+    let usual = bodyshop_robots::resolve(&["biped".into()]).remove(0).1.unwrap().robot;
+    let mut stilted = usual.clone();
+    for body in &mut stilted.bodies {
+        if body.parent.is_some_and(|parent| usual.bodies[parent].parent == Some(0)) {
+            body.parent_from_body.position_m.z -= 3e-3 * shank_mm(&usual);
+        }
+    }
+    assert_eq!(shank_mm(&stilted), shank_mm(&usual));
+}
