@@ -70,7 +70,7 @@ fn design_shares_its_robots_out() {
     let run = TinyRun::new();
     stderr_of(&run.command(1).output().unwrap(), 0);
     let mut design = Command::new(BODYSHOP);
-    design.args(["design", "quadruped", "hexapod", "point-foot-biped", "--episodes", "8", "--json"]);
+    design.args(["design", "quadruped", "hexapod", "point-foot-biped", "--episodes", "8", "--no-adapt", "--json"]);
     design.arg("--model").arg(run.path("")).arg("--out").arg(run.path("designs"));
     let output = on_two_ranks(&design).output().unwrap();
     let messages = stderr_of(&output, 0);
