@@ -12,5 +12,5 @@ awk '/^```/ { inside = $0 == "```sh"; next } inside' docs/guide.md >"$scratch/co
 
 cd "$scratch"
 bash -eu commands | tee printed
-grep -q '^hardware:' printed
+grep -q '"battery_minutes": \[' range/results.json
 tail -n 1 printed | grep -q '"falls": 0'
