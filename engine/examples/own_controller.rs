@@ -13,7 +13,7 @@ fn control(robot: &Robot, joints: &[f32], actions: &mut [f32]) {
     let joints = joints.chunks(ObservationLayout::JOINT_VALUES).take(robot.joints.len());
     for (action, joint) in actions.iter_mut().zip(joints) {
         let (angle_from_nominal_rad, last_action) = (joint[0], joint[2]);
-        *action = last_action - 0.05 * angle_from_nominal_rad / robot.action_scale_rad as f32;
+        *action = last_action - 0.015 * angle_from_nominal_rad / robot.action_scale_rad as f32;
     }
 }
 

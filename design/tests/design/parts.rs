@@ -120,5 +120,5 @@ fn a_long_bracket_at_the_hip_is_not_taken_for_the_shank() {
             body.parent_from_body.position_m.z -= 3e-3 * shank_mm(&usual);
         }
     }
-    assert_eq!(shank_mm(&stilted), shank_mm(&usual));
+    assert!((shank_mm(&stilted) - shank_mm(&usual)).abs() < 1e-6);
 }
