@@ -33,7 +33,7 @@ struct FormCosts {
     busy_envs: usize,
 }
 
-/// As measured on lavapipe with two cores, and on an H100.
+/// As measured on lavapipe with two cores, and as estimated from a prototype on an H100.
 const SOFTWARE_COSTS: FormCosts =
     FormCosts { table_compile_s: 3.7, unrolled_compile_s: 0.03, table_extra_step_s: 0.42e-6, busy_envs: 1 };
 const GPU_COSTS: FormCosts =
