@@ -29,7 +29,6 @@ impl Simulator for Live {
         let mut walk = Walk {
             driver: Driver::new(&self.0, &seeded, &undisturbed(self.0.task()))?,
             walkers: vec![Walker::default(); robots.len()],
-            is_flat: self.0.task().terrain.is_flat(),
         };
         walk.driver.environments.start_head_on();
         walk.reset()?;
@@ -48,8 +47,6 @@ impl Simulator for Live {
 struct Walk<'a> {
     driver: Driver<'a>,
     walkers: Vec<Walker>,
-    /// Uneven ground is not turned with the robot, which starts head on instead.
-    is_flat: bool,
 }
 
 #[derive(Clone, Default)]
@@ -80,7 +77,9 @@ impl Simulation for Walk<'_> {
                     *walker = Walker { falls: walker.falls + 1, ..Walker::default() };
                 } else if walker.stage_from_world.is_none() {
                     let start = environments.poses()?[env].world_from_base;
-                    walker.stage_from_world = Some(if self.is_flat { start.inverse() } else { DQuat::IDENTITY });
+                    // Uneven ground is not turned with the robot, which starts head on instead.
+                    let uneven = environments.layout().uneven;
+                    walker.stage_from_world = Some(if uneven { DQuat::IDENTITY } else { start.inverse() });
                 }
             }
         }
